@@ -1,0 +1,67 @@
+/* Labels of bytes in memory, and of values that cross a call. */
+#ifndef COLORGO_SHADOW_H
+#define COLORGO_SHADOW_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+typedef uint32_t cg_label;
+
+/* Shadow memory keeps a label beside the index of a byte within it, so labels stay below this. */
+#define CG_SHADOW_MAX_LABEL (1u << 28)
+
+#pragma GCC visibility push(hidden)
+
+/* Maps the tables. Call it once, before any mode is set. False means no address space. */
+bool cg_shadow_init(void);
+
+/* Makes all memory concrete again, at a cost that follows what was labelled. Safe in a signal handler. */
+void cg_shadow_reset(void);
+
+/* The functions below that set labels are called AFTER the real bytes were written. They remember
+   those bytes, and a byte that outside code has since changed is found to be concrete. */
+
+/* Labels size bytes (at most 16) with a little-endian value that is 8*size bits wide. Zero clears them. */
+void cg_shadow_store(void *address, size_t size, cg_label label);
+
+/* Gives byte i the 8-bit label first+i. */
+void cg_shadow_store_run(void *address, size_t size, cg_label first);
+
+/* Moves labels as memmove moves bytes. The bytes at from are not read, so realloc may have freed them. */
+void cg_shadow_copy(void *to, const void *from, size_t size);
+
+/* Makes a range concrete. It reads no bytes, and is quick on large ranges that hold no labels. */
+void cg_shadow_clear(void *address, size_t size);
+
+/* Returns the label of the little-endian value in size bytes (at most 8), or zero if all are concrete. */
+cg_label cg_shadow_load(const void *address, size_t size);
+
+/* Reports whether any byte of a range may be labelled. It records nothing and reads no bytes. */
+bool cg_shadow_any(const void *address, size_t size);
+
+#pragma GCC visibility pop
+
+/* One slot for each scalar, and for each lane or field of a vector or aggregate. The rest are concrete. */
+#define CG_CALL_SLOTS 32
+
+/* Outside code may stand between two instrumented functions, so labels name the function that they
+   are meant for, or come from. Models need no such tag: only full bodies call them. */
+struct cg_call {
+    const void *callee, *returner;
+    cg_label args[CG_CALL_SLOTS];
+    cg_label results[CG_CALL_SLOTS];
+};
+
+extern __thread struct cg_call __colorgo_call __attribute__((tls_model("initial-exec")));
+
+/* For a model: the label of an argument, variadic ones included, as wide as its C type (64 bits for
+   a pointer). Read it before calling anything that may call back into the program. */
+static inline cg_label cg_arg_label(unsigned index) {
+    return index < CG_CALL_SLOTS ? __colorgo_call.args[index] : 0;
+}
+
+/* For a model: labels its result, which is otherwise concrete. The label is as wide as the result's type. */
+static inline void cg_set_result_label(cg_label label) { __colorgo_call.results[0] = label; }
+
+#endif
