@@ -1,0 +1,112 @@
+/* Writing a trace: records, events and the path. */
+#ifndef COLORGO_TRACE_H
+#define COLORGO_TRACE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <sys/single_threaded.h>
+
+#include "trace_format.h"
+
+#pragma GCC visibility push(hidden)
+
+/* For the server. */
+
+enum cg_trace_mode { CG_TRACE_OFF, CG_TRACE_GUIDED, CG_TRACE_LABELLED };
+
+enum cg_delivery { CG_DELIVER_FILE, CG_DELIVER_STDIN, CG_DELIVER_BUFFER, CG_DELIVER_ARGUMENT };
+
+struct cg_input {
+    uint64_t device, inode; /* of the file that holds it */
+    const uint8_t *bytes;   /* must stay valid during the run */
+    size_t length;
+    enum cg_delivery delivery;
+};
+
+/* Maps the runtime's own tables. Call it once, before any snapshot or fork. */
+void cg_trace_init(void);
+/* Starts a guided or labelled run that writes to region, which need not be cleared. */
+void cg_trace_begin(void *region, size_t region_size, const struct cg_input *input, int mode);
+/* Cleans the runtime's own tables for the next run. Safe in a signal handler, and without a begin. */
+void cg_trace_end(void);
+/* Labels size bytes at buffer as the input from offset on. For an argument, size leaves out the terminator. */
+void cg_trace_label_input(void *buffer, size_t offset, size_t size);
+/* The label of the input's length, 64 bits wide, as for a harness's size argument. Zero unless labelling. */
+cg_label cg_input_length(void);
+
+/* For hooks and models. Outside a run every table is full, so all of these may be called at any time. */
+
+struct cg_trace {
+    struct cg_trace_header *header; /* never null */
+    uint32_t *path;
+    struct cg_record *records; /* indexed by label */
+    struct cg_event *events;
+    uint8_t *data;
+    uint32_t max_path, max_records, max_events, max_data;
+    bool labelling; /* the run is labelled, and no table has filled up */
+    bool forked;
+};
+
+extern struct cg_trace cg_trace;
+
+/* Whether another thread or process may be writing to the trace. */
+static inline bool cg_concurrent(void) { return !__libc_single_threaded || cg_trace.forked; }
+
+static inline uint64_t cg_mask(unsigned width) { return width >= 64 ? ~0ull : (1ull << width) - 1; }
+static inline unsigned cg_width(cg_label label) { return cg_trace.records[label].width; }
+static inline uint64_t cg_value(cg_label label) { return cg_trace.records[label].value; }
+
+void cg_path_append_slowly(uint32_t block);
+
+/* Logs that a block, numbered program-wide, was entered. */
+static inline void cg_path_append(uint32_t block) {
+    struct cg_trace_header *header = cg_trace.header;
+    uint32_t length = header->path_length;
+    if (__builtin_expect(length >= cg_trace.max_path || cg_concurrent(), 0)) {
+        cg_path_append_slowly(block);
+        return;
+    }
+    cg_trace.path[length] = block;
+    header->path_length = length + 1;
+}
+
+/* Appends a record and returns its label, or zero once tracing has ended. It masks value to width. */
+cg_label cg_record(unsigned op, unsigned width, cg_label a, cg_label b, cg_label c, uint64_t constant,
+                   uint64_t value);
+
+/* These return zero when no operand is labelled. Width and value are the result's. Operand values are
+   zero-extended, and are read only where the label is zero: so a concrete operand that does not fit
+   in 64 bits must be given a label first, by CG_CONCAT of cg_constant parts. */
+cg_label cg_unary(unsigned op, unsigned width, cg_label a, uint64_t value);
+cg_label cg_binary(unsigned op, unsigned width, cg_label a, uint64_t a_value, cg_label b, uint64_t b_value,
+                   uint64_t value);
+cg_label cg_ternary(unsigned op, unsigned width, cg_label a, uint64_t a_value, cg_label b, uint64_t b_value,
+                    cg_label c, uint64_t c_value, uint64_t value);
+cg_label cg_extract(cg_label a, unsigned low_bit, unsigned width, uint64_t value);
+cg_label cg_constant(unsigned width, uint64_t value);
+
+/* Events do nothing when their label is zero. */
+
+/* A branch, a switch or a divisor. */
+void cg_event(enum cg_event_kind kind, cg_label label, uint64_t value);
+/* The program went on with the concrete value of label: a callee, an allocation's size, and so on. */
+void cg_pin(enum cg_use use, cg_label label, uint64_t value);
+/* Tracking was lost. The label, which may be zero here, is of one of the values concerned. */
+void cg_loss(enum cg_cause cause, cg_label label);
+
+/* Accesses through labelled addresses. Call each before the access, which may crash. */
+
+/* A load of size bytes. It returns the label of a table read, or else pins the address and returns
+   zero: the caller then takes the label from shadow memory as for any load. */
+cg_label cg_load_through(cg_label address_label, const void *address, size_t size);
+/* A CG_USE_STORE, or a CG_USE_LOAD that is not to be a table read. */
+void cg_pin_access(enum cg_use use, cg_label address_label, const void *address, size_t size);
+/* All of memcpy and memmove but the bytes themselves: pins, table reads, and the copy of the labels. */
+void cg_trace_copy(void *to, cg_label to_label, const void *from, cg_label from_label, size_t size,
+                   cg_label size_label);
+/* The same for memset. The byte's label may be of any width. */
+void cg_trace_fill(void *to, cg_label to_label, cg_label byte_label, size_t size, cg_label size_label);
+
+#pragma GCC visibility pop
+
+#endif
