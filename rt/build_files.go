@@ -1,0 +1,52 @@
+package rt
+
+import (
+	"bytes"
+	"debug/elf"
+	"encoding/binary"
+	"fmt"
+	"os"
+)
+
+// respellInternalNames turns each symbol cg_x of an object into cg.x, which no C program can define.
+func respellInternalNames(object string) error {
+	content, err := os.ReadFile(object)
+	if err != nil {
+		return err
+	}
+	file, err := elf.NewFile(bytes.NewReader(content))
+	if err != nil {
+		return err
+	}
+	table := file.Section(".strtab")
+	if table == nil {
+		return fmt.Errorf("%s has no symbols", object)
+	}
+	names := content[table.Offset : table.Offset+table.Size]
+	copy(names, bytes.ReplaceAll(names, []byte("\x00cg_"), []byte("\x00cg.")))
+	return os.WriteFile(object, content, 0o644)
+}
+
+// writeArchive writes an archive of one object, which the linker takes only if it lacks symbol.
+func writeArchive(path, object, symbol string) error {
+	content, err := os.ReadFile(object)
+	if err != nil {
+		return err
+	}
+	const magic, headerSize = "!<arch>\n", 60
+	names := symbol + "\x00"
+	indexSize := 8 + len(names)
+	index := binary.BigEndian.AppendUint32(nil, 1)
+	index = binary.BigEndian.AppendUint32(index, uint32(len(magic)+headerSize+indexSize+indexSize%2))
+	archive := appendMember([]byte(magic), "/", append(index, names...))
+	return os.WriteFile(path, appendMember(archive, "main.o/", content), 0o644)
+}
+
+func appendMember(archive []byte, name string, content []byte) []byte {
+	archive = fmt.Appendf(archive, "%-16s%-12d%-6d%-6d%-8o%-10d`\n", name, 0, 0, 0, 0o644, len(content))
+	archive = append(archive, content...)
+	if len(content)%2 != 0 {
+		archive = append(archive, '\n')
+	}
+	return archive
+}

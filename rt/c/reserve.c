@@ -1,0 +1,43 @@
+#define _GNU_SOURCE
+#include "reserve.h"
+
+#include <stdatomic.h>
+#include <sys/mman.h>
+
+#include "kernel.h"
+
+#define LARGEST_ARENA ((size_t)1 << 38)
+#define SMALLEST_ARENA ((size_t)1 << 28)
+
+uintptr_t cg_reserve_start, cg_reserve_end;
+
+/* The count of bytes handed out lies in the arena itself, so that a restore does not rewind it. */
+static _Atomic size_t *used(void) { return (_Atomic size_t *)cg_reserve_start; }
+
+static int make_writable(uintptr_t start, size_t size) {
+    return cg_syscall(SYS_mprotect, start, size, PROT_READ | PROT_WRITE) == 0;
+}
+
+/* Takes as much address space as `ulimit -v` allows. */
+static int map_arena(void) {
+    for (size_t size = LARGEST_ARENA; size >= SMALLEST_ARENA; size /= 2) {
+        long start = cg_syscall(SYS_mmap, 0, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+        if (start > 0 && make_writable(start, CG_PAGE)) {
+            cg_reserve_start = start;
+            cg_reserve_end = start + size;
+            *used() = CG_PAGE;
+            return 1;
+        }
+    }
+    return 0;
+}
+
+void *cg_reserve(size_t size) {
+    if (size > LARGEST_ARENA || (!cg_reserve_start && !map_arena()))
+        return NULL;
+    size = cg_round_to_pages(size);
+    uintptr_t start = cg_reserve_start + atomic_fetch_add(used(), size);
+    if (start + size > cg_reserve_end || !make_writable(start, size))
+        return NULL;
+    return (void *)start;
+}
