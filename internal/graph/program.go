@@ -59,13 +59,20 @@ func Link(modules []*Module) *Program {
 func (p *Program) internFiles(m *Module, known map[string]int32) []int32 {
 	ids := make([]int32, len(m.Files))
 	for i, path := range m.Files {
-		if _, ok := known[path]; !ok {
-			known[path] = int32(len(p.Files))
-			p.Files = append(p.Files, path)
-		}
-		ids[i] = known[path]
+		ids[i] = intern(&p.Files, known, path)
 	}
 	return ids
+}
+
+// intern returns the position of text in list, adding it if it is new.
+func intern(list *[]string, known map[string]int32, text string) int32 {
+	id, ok := known[text]
+	if !ok {
+		id = int32(len(*list))
+		known[text] = id
+		*list = append(*list, text)
+	}
+	return id
 }
 
 func (p *Program) add(m *Module, files []int32) {
