@@ -1,0 +1,145 @@
+package executor
+
+import (
+	"cmp"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/rt"
+)
+
+// Limits and their defaults.
+const (
+	MaxInputSize       = 16 << 20
+	DefaultTimeLimit   = time.Second
+	DefaultMemoryLimit = 2 << 30
+
+	// TracedSlowdown multiplies the time limit of a Traced run.
+	TracedSlowdown = 10
+	// DefaultStartLimit bounds the program's loading and its LLVMFuzzerInitialize.
+	DefaultStartLimit = 30 * time.Second
+)
+
+// inputMark stands for the input in an argument.
+const inputMark = "@@"
+
+// Config says how to run a program. Zero values are defaults.
+type Config struct {
+	Program string
+	// Args leaves out the program's name. With no "@@" in it and no InputPath, the input is stdin.
+	Args  []string
+	Graph *graph.Program
+	// Env is added to our own environment.
+	Env []string
+
+	TimeLimit  time.Duration
+	StartLimit time.Duration
+	// MemoryLimit bounds a run's private resident memory, in bytes.
+	MemoryLimit int64
+
+	// InputPath is where the program expects its input. Nothing may be there yet.
+	// Executors can share a relative path only if each has a Scratch folder.
+	InputPath string
+	// Extension ends the input file's name, as in ".png".
+	Extension string
+	// InputAsArgument puts the input itself, up to its first zero byte, in the place of "@@".
+	InputAsArgument bool
+	// Dir is the program's working directory. Scratch gives it a temporary one instead.
+	Dir     string
+	Scratch bool
+
+	// ForkEachRun gives each run a process of its own.
+	ForkEachRun bool
+	// Symbolize asks for function names and lines in the sanitizer reports of Confirm and Replay.
+	Symbolize bool
+}
+
+func (c Config) withDefaults() Config {
+	c.TimeLimit = cmp.Or(c.TimeLimit, DefaultTimeLimit)
+	c.StartLimit = cmp.Or(c.StartLimit, DefaultStartLimit)
+	c.MemoryLimit = cmp.Or(c.MemoryLimit, DefaultMemoryLimit)
+	return c
+}
+
+// markedArgument returns the index in Args of the first "@@", and its offset there, or -1.
+func (c *Config) markedArgument() (index, offset int) {
+	for i, arg := range c.Args {
+		if offset := strings.Index(arg, inputMark); offset >= 0 {
+			return i, offset
+		}
+	}
+	return -1, 0
+}
+
+func (c *Config) delivery() uint32 {
+	index, _ := c.markedArgument()
+	switch {
+	case c.InputAsArgument:
+		return rt.InputInArgument
+	case index >= 0 || c.InputPath != "":
+		return rt.InputInFile
+	default:
+		return rt.InputOnStdin
+	}
+}
+
+// commandLine returns the program's name and arguments, with input for each "@@".
+func (c *Config) commandLine(input string) []string {
+	argv := []string{c.Program}
+	for _, arg := range c.Args {
+		argv = append(argv, strings.ReplaceAll(arg, inputMark, input))
+	}
+	return argv
+}
+
+// searchSanitizerOptions leave out all that only serves a report.
+const searchSanitizerOptions = "symbolize=0:malloc_context_size=0:quarantine_size_mb=8:print_legend=0:" +
+	"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0:handle_abort=0"
+
+// reportSanitizerOptions returns the options for a run whose report someone reads.
+func (c *Config) reportSanitizerOptions() string {
+	if c.Symbolize {
+		return "symbolize=1"
+	}
+	return "symbolize=0"
+}
+
+// environment returns ours with Env and extra added, and with options after the user's own
+// for each sanitizer. Reports abort, which makes them crashes.
+func (c *Config) environment(options string, extra ...string) []string {
+	env := os.Environ()
+	for _, entry := range c.Env {
+		env = setVariable(env, entry)
+	}
+	for _, name := range []string{"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS="} {
+		own := ""
+		if i := findVariable(env, name); i >= 0 {
+			own = env[i][len(name):]
+		}
+		env = setVariable(env, name+"detect_leaks=0:"+own+":abort_on_error=1:"+options)
+	}
+	for _, entry := range extra {
+		env = setVariable(env, entry)
+	}
+	return env
+}
+
+func findVariable(env []string, prefix string) int {
+	for i, entry := range env {
+		if strings.HasPrefix(entry, prefix) {
+			return i
+		}
+	}
+	return -1
+}
+
+func setVariable(env []string, entry string) []string {
+	name, _, _ := strings.Cut(entry, "=")
+	if i := findVariable(env, name+"="); i >= 0 {
+		env[i] = entry
+		return env
+	}
+	return append(env, entry)
+}

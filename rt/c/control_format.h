@@ -1,0 +1,104 @@
+/* How a search drives a program. rt/control_format.go is this file's twin. */
+#ifndef COLORGO_CONTROL_FORMAT_H
+#define COLORGO_CONTROL_FORMAT_H
+
+#include <stdint.h>
+
+#define CG_CONTROL_VERSION 1
+#define CG_CONTROL_VARIABLE "COLORGO_CONTROL"
+#define CG_CANARY 0x636f6c6f72676f21ull
+#define CG_MAX_BATCH 1024
+#define CG_LIBRARIES_SIZE 4096
+
+/* The descriptors that the program is started with. */
+enum cg_descriptor { CG_FD_MEMORY = 3, CG_FD_COMMANDS, CG_FD_REQUESTS, CG_FD_REPLIES, CG_FD_INPUT };
+
+/* What travels on the three pipes. This layout and CG_READY are the same in every version. */
+struct cg_message {
+    uint32_t kind, value;
+};
+
+enum cg_message_kind {
+    CG_READY = 1, /* reply: the server is up; the value is CG_CONTROL_VERSION */
+    CG_SPAWN,     /* command: fork a runner for the request; the value is a cg_isolation */
+    CG_KILL,      /* command: kill the runner, if there is one */
+    CG_RUN,       /* request: the value is the request's sequence number */
+    CG_DONE,      /* reply: the runner has served the request and waits for the next */
+    CG_DIED,      /* reply: the runner and all its children are gone; the value is its wait status */
+    CG_FAILED,    /* reply: the server cannot go on; the value is an error number */
+};
+
+/* How a runner keeps its runs apart. */
+enum cg_isolation {
+    CG_FORK,     /* it does one run */
+    CG_SNAPSHOT, /* it restores its memory after each run */
+    CG_LOOP,     /* it calls a harness again and again, as libFuzzer does */
+};
+
+enum cg_mode { CG_LEAN, CG_GUIDED, CG_TRACED };
+enum cg_outcome { CG_EXITED, CG_STOPPED, CG_CRASHED };
+enum cg_novelty { CG_NOTHING_NEW, CG_NEW_COUNT, CG_NEW_BLOCK };
+
+enum cg_request_flag {
+    CG_FORK_FIRST = 1,  /* the server starts before any of the program's code, libraries included */
+    CG_EARLY_STOP = 2,  /* the colours apply */
+    CG_ALL_PROBES = 4,  /* every probe is cleared before a run, not only the watched ones */
+    CG_NO_NOVELTY = 8,  /* the tables `seen` and `frequency` stay as they are */
+    CG_INPUT_READY = 16, /* the input file needs no writing */
+};
+
+/* What the runtime has found out about the program. */
+enum cg_finding {
+    CG_IS_HARNESS = 1,
+    CG_NO_SNAPSHOT = 2,      /* its memory or the kernel rules snapshots out */
+    CG_UNCLEAN_START = 4,    /* its start-up did what a fork cannot carry over */
+    CG_OTHER_ABI = 8,        /* a module has another CG_ABI_VERSION */
+    CG_OTHER_PROGRAM = 16,   /* the executable has a module that the search does not know */
+};
+
+/* Where a module's numbers begin. The table is sorted by hash. */
+struct cg_unit {
+    uint64_t hash;
+    uint32_t first_func, first_block, first_probe;
+    uint32_t num_funcs, num_blocks, num_probes;
+};
+
+/* The start of shared memory. All before `progress` is read-only to the program. */
+struct cg_request {
+    uint32_t version;
+    uint32_t num_units, num_blocks, num_probes, num_watched;
+    uint32_t delivery; /* a cg_delivery */
+    /* For CG_DELIVER_ARGUMENT: which argument, and where its "@@" stands. */
+    uint32_t argument, argument_offset;
+
+    uint32_t sequence, mode, flags;
+    uint32_t first, end; /* the inputs to run */
+    uint32_t max_input;
+
+    /* Offsets of the tables in shared memory. Input i is inputs[bounds[i]..bounds[i+1]). */
+    uint64_t units, colours, guided, watched, bounds, inputs;
+    uint64_t input_path; /* a string; empty when the input file is CG_FD_INPUT */
+    uint64_t progress, results, seen, frequency, covered, probes, libraries, trace, size;
+};
+
+struct cg_progress {
+    uint64_t canary; /* others stand on both sides of the probes */
+    uint32_t done;   /* the inputs before this one have results */
+    uint32_t findings;
+    uint32_t runner;         /* its process id */
+    uint32_t num_covered;    /* by the last run */
+    uint32_t libraries_used; /* bytes of paths, each ended by a zero */
+    uint32_t unused;
+};
+
+struct cg_result {
+    uint64_t coverage, nanoseconds;
+    uint32_t work;
+    uint8_t outcome, status, novelty, hit;
+};
+
+struct cg_covered {
+    uint32_t block, count;
+};
+
+#endif
