@@ -24,9 +24,10 @@ type Op uint16
 // The operations. Unless noted, each means what the LLVM instruction or intrinsic of its name does.
 const (
 	OpConstant    Op = iota + 1 // constant, zero-extended
-	OpInputByte                 // the input's byte at offset constant, which may lie past its end
+	OpInputByte                 // the input's byte at offset Constant; Value, if the input ends before it
+	OpInputChar                 // the same as getc returns it: 32 bits, and -1 past the end
 	OpInputLength               // 64 bits
-	OpNumber                    // a number spelled in the input; constant locates a NumberText in the data
+	OpField                     // a variable that stands for a piece of text; Constant locates a Field in the data
 	OpTable                     // a load from the address a; constant locates a Table in the data
 	OpAdd
 	OpSub
@@ -171,22 +172,24 @@ type Table struct {
 	Count, Stride uint32
 }
 
-// NumberForm says how the text of a number is read.
-type NumberForm uint16
+// FieldForm says what a Field's variable stands for.
+type FieldForm uint16
 
-// The forms of a number.
+// The forms of a field.
 const (
-	NumberSigned NumberForm = iota + 1
-	NumberUnsigned
-	NumberFloat
+	FieldSigned FieldForm = iota + 1 // the number that the text spells
+	FieldUnsigned
+	FieldFloat
+	FieldLength    // the length of a line or word
+	FieldInsertion // one bit: whether to insert the Room bytes that follow the Field
 )
 
-// NumberText says where and how a number is spelled in the input.
-type NumberText struct {
+// Field is a piece of the input that the search rewrites as a whole, shifting what follows.
+type Field struct {
 	Offset, Length uint32
-	Room           uint32 // the longest spelling that the program would take
-	Radix          uint16
-	Form           NumberForm
+	Room           uint32 // the longest text that the program would take
+	Radix          uint16 // zero: told by a prefix
+	Form           FieldForm
 }
 
 // The bits of TraceHeader.Flags.

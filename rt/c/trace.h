@@ -85,8 +85,16 @@ cg_label cg_ternary(unsigned op, unsigned width, cg_label a, uint64_t a_value, c
 cg_label cg_extract(cg_label a, unsigned low_bit, unsigned width, uint64_t value);
 cg_label cg_constant(unsigned width, uint64_t value);
 
+/* Appends count records with consecutive labels for the caller to fill in. Returns the first, or zero. */
+cg_label cg_reserve_records(size_t count);
+/* Takes size bytes of the data, aligned to 8. Returns NULL, without ending the trace, if they are not there. */
+void *cg_reserve_data(size_t size);
+static inline uint64_t cg_data_offset(const void *data) { return (const uint8_t *)data - cg_trace.data; }
+
 /* Events do nothing when their label is zero. */
 
+/* Appends an event of any kind, setting its step. This one takes a zero label too. */
+void cg_append_event(struct cg_event event);
 /* A branch, a switch or a divisor. */
 void cg_event(enum cg_event_kind kind, cg_label label, uint64_t value);
 /* The program went on with the concrete value of label: a callee, an allocation's size, and so on. */
@@ -94,13 +102,15 @@ void cg_pin(enum cg_use use, cg_label label, uint64_t value);
 /* Tracking was lost. The label, which may be zero here, is of one of the values concerned. */
 void cg_loss(enum cg_cause cause, cg_label label);
 
-/* Accesses through labelled addresses. Call each before the access, which may crash. */
+/* Accesses through labelled addresses. Call the first two before the access, and the others after it. */
 
 /* A load of size bytes. It returns the label of a table read, or else pins the address and returns
    zero: the caller then takes the label from shadow memory as for any load. */
 cg_label cg_load_through(cg_label address_label, const void *address, size_t size);
 /* A CG_USE_STORE, or a CG_USE_LOAD that is not to be a table read. */
 void cg_pin_access(enum cg_use use, cg_label address_label, const void *address, size_t size);
+/* The labelled size of a copy, fill or read that starts at address. */
+void cg_pin_size(const void *address, size_t size, cg_label size_label);
 /* All of memcpy and memmove but the bytes themselves: pins, table reads, and the copy of the labels. */
 void cg_trace_copy(void *to, cg_label to_label, const void *from, cg_label from_label, size_t size,
                    cg_label size_label);

@@ -18,9 +18,10 @@ typedef uint32_t cg_label;
 
 enum cg_op {
     CG_CONSTANT = 1, /* constant, zero-extended */
-    CG_INPUT_BYTE, /* the input's byte at offset constant, which may lie past its end */
+    CG_INPUT_BYTE, /* the input's byte at offset constant; value, if the input ends before it */
+    CG_INPUT_CHAR, /* the same as getc returns it: 32 bits, and -1 past the end */
     CG_INPUT_LENGTH, /* 64 bits */
-    CG_NUMBER, /* a number spelled in the input; constant locates a cg_number in the data */
+    CG_FIELD, /* a variable that stands for a piece of text; constant locates a cg_field in the data */
     CG_TABLE, /* a load from the address a; constant locates a cg_table in the data */
     CG_ADD,
     CG_SUB,
@@ -151,13 +152,20 @@ struct cg_table {
     uint32_t count, stride;
 };
 
-enum cg_number_form { CG_NUMBER_SIGNED = 1, CG_NUMBER_UNSIGNED, CG_NUMBER_FLOAT };
+enum cg_field_form {
+    CG_FIELD_SIGNED = 1, /* the number that the text spells */
+    CG_FIELD_UNSIGNED,
+    CG_FIELD_FLOAT,
+    CG_FIELD_LENGTH,    /* the length of a line or word */
+    CG_FIELD_INSERTION, /* one bit: whether to insert the room bytes that follow the cg_field */
+};
 
-/* Where and how a number is spelled in the input. */
-struct cg_number {
-    uint32_t offset, length; /* the length is zero if no number was there */
-    uint32_t room;           /* the longest spelling that the program would take */
-    uint16_t radix, form;
+/* A piece of the input that the search rewrites as a whole, shifting what follows. */
+struct cg_field {
+    uint32_t offset, length;
+    uint32_t room;  /* the longest text that the program would take */
+    uint16_t radix; /* zero: told by a prefix */
+    uint16_t form;
 };
 
 enum cg_trace_flag {
