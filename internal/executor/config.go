@@ -143,3 +143,8 @@ func setVariable(env []string, entry string) []string {
 	}
 	return append(env, entry)
 }
+
+func (c Config) withoutInputFile() Config {
+	c.InputPath, c.Extension = "", ""
+	return c
+}

@@ -77,3 +77,7 @@ type BlockCount struct {
 	Block int32
 	Count uint8
 }
+
+func duration(nanoseconds uint64) time.Duration {
+	return time.Duration(min(nanoseconds, uint64(24*time.Hour)))
+}

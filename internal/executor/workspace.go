@@ -1,0 +1,135 @@
+package executor
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+)
+
+// workspace holds a program's input file and working directory. By default the file has no name
+// in any folder, so that nothing can be left behind.
+type workspace struct {
+	dir string
+	// inputPath is what "@@" becomes. It leads to inputFD unless named is set.
+	inputPath string
+	named     bool
+	inputFD   int
+
+	temporary []string
+	janitor   int // a process that removes the temporary paths when lifeline closes
+	lifeline  descriptors
+}
+
+func newWorkspace(c *Config) (*workspace, error) {
+	fd, err := unix.MemfdCreate("input", unix.MFD_CLOEXEC)
+	if err != nil {
+		return nil, fmt.Errorf("create the input file: %w", err)
+	}
+	w := &workspace{dir: c.Dir, inputFD: fd}
+	if err = w.arrange(c); err == nil && len(w.temporary) > 0 {
+		err = w.startJanitor()
+	}
+	if err != nil {
+		w.close()
+		return nil, err
+	}
+	return w, nil
+}
+
+func (w *workspace) arrange(c *Config) (err error) {
+	if c.Scratch {
+		if w.dir, err = w.makeFolder(); err != nil {
+			return err
+		}
+	}
+	switch {
+	case c.InputPath != "":
+		return w.claim(c.InputPath)
+	case strings.Contains(c.Extension, "/"):
+		return fmt.Errorf("the extension %q holds a slash", c.Extension)
+	case c.Extension != "":
+		folder, err := w.makeFolder()
+		w.inputPath, w.named = filepath.Join(folder, "input."+strings.TrimPrefix(c.Extension, ".")), true
+		return err
+	}
+	// Going by our descriptor, not the program's, the path works after it has closed all of its own.
+	self, err := os.Readlink("/proc/self")
+	if err != nil {
+		return fmt.Errorf("colorgo needs /proc: %w", err)
+	}
+	w.inputPath = fmt.Sprintf("/proc/%s/fd/%d", self, w.inputFD)
+	return nil
+}
+
+func (w *workspace) makeFolder() (string, error) {
+	parent, err := filepath.Abs(os.TempDir())
+	if err != nil {
+		return "", err
+	}
+	folder, err := os.MkdirTemp(parent, "colorgo-")
+	if err == nil {
+		w.temporary = append(w.temporary, folder)
+	}
+	return folder, err
+}
+
+// claim creates the fixed input file. It must be new, since each run overwrites it.
+func (w *workspace) claim(path string) (err error) {
+	if !filepath.IsAbs(path) {
+		if path, err = filepath.Abs(filepath.Join(w.dir, path)); err != nil {
+			return err
+		}
+	}
+	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
+	if errors.Is(err, fs.ErrExist) {
+		return fmt.Errorf("the input path %s is taken; move that file away, and use one job or a scratch folder", path)
+	} else if err != nil {
+		return fmt.Errorf("create the input file: %w", err)
+	}
+	w.inputPath, w.named, w.temporary = path, true, append(w.temporary, path)
+	return file.Close()
+}
+
+// startJanitor sees to the temporary paths even if we are killed. It tries twice, since a run may still be writing.
+func (w *workspace) startJanitor() error {
+	const script = `read line; rm -rf -- "$@" || { sleep 1; chmod -R u+rwx -- "$@"; rm -rf -- "$@"; }`
+	var theirs descriptors
+	defer theirs.close()
+	read, _ := theirs.pipe(&w.lifeline)
+	null := theirs.open(os.DevNull, unix.O_WRONLY)
+	if theirs.err != nil {
+		return theirs.err
+	}
+	var err error
+	w.janitor, err = syscall.ForkExec("/bin/sh", append([]string{"sh", "-c", script, "colorgo"}, w.temporary...),
+		&syscall.ProcAttr{
+			Env: []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}, Files: []uintptr{uintptr(read), uintptr(null), uintptr(null)},
+			Sys: &syscall.SysProcAttr{Setsid: true},
+		})
+	return os.NewSyscallError("start /bin/sh", err)
+}
+
+// fixedPath returns the input's path if the runtime has to write the file by name.
+func (w *workspace) fixedPath() string {
+	if w.named {
+		return w.inputPath
+	}
+	return ""
+}
+
+func (w *workspace) close() {
+	for _, path := range w.temporary {
+		os.RemoveAll(path)
+	}
+	if w.janitor != 0 {
+		killGroup(w.janitor)
+	}
+	w.lifeline.close()
+	unix.Close(w.inputFD)
+}
