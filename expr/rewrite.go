@@ -13,7 +13,70 @@ type rule struct {
 	apply func(p *Pool, t term) Node
 }
 
-var rulesByOp = [numOps][]rule{}
+// rulesByOp lists each operation's rules in the order in which they are tried.
+var rulesByOp = [numOps][]rule{
+	Not: {{"involution", involution}},
+	Neg: {{"involution", involution}, {"neg-sub", negSub}},
+	And: {
+		{"idempotent", idempotent}, {"complements", complements}, {"and-redundant", andRedundant},
+		{"merge-constants", mergeConstants}, {"absorb", absorb}, {"and-mask", andMask}, {"narrow-bitwise", narrowBitwise},
+	},
+	Or: {
+		{"right-zero", rightZero}, {"idempotent", idempotent}, {"complements", complements}, {"or-redundant", orRedundant},
+		{"merge-constants", mergeConstants}, {"absorb", absorb}, {"join-fields", joinFields}, {"narrow-bitwise", narrowBitwise},
+	},
+	Xor: {
+		{"right-zero", rightZero}, {"cancel-self", cancelSelf}, {"xor-ones", xorOnes}, {"merge-constants", mergeConstants},
+		{"xor-cancel", xorCancel}, {"join-fields", joinFields}, {"narrow-bitwise", narrowBitwise},
+	},
+	Add: {
+		{"right-zero", rightZero}, {"merge-constants", mergeConstants}, {"hoist-constant", hoistConstant},
+		{"add-neg", addNeg}, {"sub-then-add", subThenAdd}, {"like-terms", likeTerms}, {"join-fields", joinFields},
+	},
+	Sub: {
+		{"cancel-self", cancelSelf}, {"sub-constant", subConstant}, {"sub-from-zero", subFromZero},
+		{"hoist-constant", hoistConstant}, {"add-then-sub", addThenSub}, {"like-terms", likeTerms},
+	},
+	Mul: {
+		{"merge-constants", mergeConstants}, {"mul-distribute", mulDistribute},
+		{"power-of-two", powerOfTwoOperand}, {"mul-minus-one", mulMinusOne},
+	},
+	UDiv: {{"power-of-two", powerOfTwoOperand}},
+	URem: {{"power-of-two", powerOfTwoOperand}},
+	SDiv: {{"unsigned-operands", unsignedOperands}},
+	SRem: {{"unsigned-operands", unsignedOperands}},
+	Shl:  {{"constant-shift", constantShift}},
+	LShr: {{"constant-shift", constantShift}},
+	AShr: {{"constant-shift", constantShift}, {"unsigned-operands", unsignedOperands}},
+	Concat: {
+		{"concat-zero", concatZero}, {"concat-adjacent", concatAdjacent}, {"concat-extension", concatExtension},
+		{"concat-associate", concatAssociate},
+	},
+	Extract: {
+		{"extract-extract", extractExtract}, {"extract-concat", extractConcat}, {"extract-extension", extractExtension},
+		{"narrow-operation", narrowOperation}, {"into-constant-arms", intoConstantArms},
+	},
+	ZeroExtend: {{"extend-twice", extendTwice}, {"extend-truncated", extendTruncated}, {"into-constant-arms", intoConstantArms}},
+	SignExtend: {
+		{"extend-twice", extendTwice}, {"extend-non-negative", extendNonNegative}, {"extend-truncated", extendTruncated},
+		{"into-constant-arms", intoConstantArms},
+	},
+	Eq: {
+		{"compare-self", compareSelf}, {"eq-bool", eqBool}, {"narrow-comparison", narrowComparison}, {"eq-invert", eqInvert},
+		{"eq-difference", eqDifference}, {"eq-padding", eqPadding}, {"eq-cancel", eqCancel}, {"compare-ite", compareIte},
+	},
+	Ult: {{"compare-self", compareSelf}, {"narrow-comparison", narrowComparison}, {"ult-edge", ultEdge}, {"compare-ite", compareIte}},
+	Slt: {
+		{"compare-self", compareSelf}, {"unsigned-operands", unsignedOperands}, {"narrow-comparison", narrowComparison},
+		{"compare-ite", compareIte},
+	},
+	Ule: {{"or-equal", orEqual}},
+	Sle: {{"or-equal", orEqual}},
+	Ite: {
+		{"ite-decided", iteDecided}, {"ite-not", iteNot}, {"ite-nested", iteNested}, {"ite-bool", iteBool},
+		{"ite-flag", iteFlag},
+	},
+}
 
 // simplify returns a simpler equivalent of t, about which facts hold, or zero.
 func (p *Pool) simplify(t *term, facts *Facts) Node {

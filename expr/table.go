@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
-	"iter"
 
 	"github.com/colorgo/colorgo/internal/word"
 )
@@ -91,18 +90,60 @@ func (p *Pool) Read(t Table, byteOffset Node, bytes int) Node {
 	return p.Binary(Concat, p.Read(rest, byteOffset, bytes-8), p.Read(t, byteOffset, 8))
 }
 
-// Entries yields, in rising order, each offset inside its table that the Read node n may
-// use, and the value there. Offsets that the range and known bits rule out are skipped.
-func (p *Pool) Entries(n Node) iter.Seq2[uint64, uint64] {
-	t := p.nodes[n].term
-	return func(yield func(offset, value uint64) bool) {
-		data, facts := p.tables.entries[t.aux].data, p.facts[t.args[0]]
-		for at, ok := facts.AtLeast(0); ok && at < uint64(len(data)); at, ok = facts.AtLeast(at + 1) {
-			if !yield(at, word.Load(data, at, uint(t.width))) {
-				return
-			}
-		}
+// FoldRead turns the Read node n into a decision tree on the bits of its offset, for encodings
+// that have no tables. It leaves out offsets that the range and known bits rule out, and
+// choices between equal values.
+func FoldRead[T any](p *Pool, n Node, leaf func(value uint64) T, choose func(bit int, ifOne, ifZero T) T) T {
+	t := &p.nodes[n]
+	f := readFolder[T]{p.tables.entries[t.aux].data, p.facts[t.args[0]], uint(t.width), leaf, choose}
+	return f.force(f.fold(0, p.Width(t.args[0])))
+}
+
+type readFolder[T any] struct {
+	data   []byte
+	offset word.Facts
+	width  uint
+	leaf   func(uint64) T
+	choose func(int, T, T) T
+}
+
+// subtree is a choice, or else a value that has not yet been made a leaf.
+type subtree[T any] struct {
+	choice   T
+	value    uint64
+	isChoice bool
+}
+
+// fold covers the offsets from start that differ in their low free bits. At least one is possible.
+func (f *readFolder[T]) fold(start uint64, free int) subtree[T] {
+	if free == 0 || start >= uint64(len(f.data)) {
+		return subtree[T]{value: word.Load(f.data, start, f.width)}
 	}
+	bit := free - 1
+	middle := start | 1<<bit
+	if !f.possible(middle, bit) {
+		return f.fold(start, bit)
+	}
+	if !f.possible(start, bit) {
+		return f.fold(middle, bit)
+	}
+	ifZero, ifOne := f.fold(start, bit), f.fold(middle, bit)
+	if !ifZero.isChoice && !ifOne.isChoice && ifZero.value == ifOne.value {
+		return ifZero
+	}
+	return subtree[T]{choice: f.choose(bit, f.force(ifOne), f.force(ifZero)), isChoice: true}
+}
+
+func (f *readFolder[T]) possible(start uint64, free int) bool {
+	first, ok := f.offset.AtLeast(start)
+	return ok && first <= start|word.Mask(uint(free))
+}
+
+func (f *readFolder[T]) force(s subtree[T]) T {
+	if s.isChoice {
+		return s.choice
+	}
+	return f.leaf(s.value)
 }
 
 // readFacts returns what all the values that the Read term t may give have in common.
