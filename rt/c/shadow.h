@@ -8,8 +8,8 @@
 
 typedef uint32_t cg_label;
 
-/* Shadow memory keeps a label beside the index of a byte within it, so labels stay below this. */
-#define CG_SHADOW_MAX_LABEL (1u << 28)
+/* Labels stay below this. Higher numbers stand for the labels of whole vectors and aggregates. */
+#define CG_SHADOW_MAX_LABEL (1u << 31)
 
 #pragma GCC visibility push(hidden)
 
@@ -40,28 +40,15 @@ cg_label cg_shadow_load(const void *address, size_t size);
 /* Reports whether any byte of a range may be labelled. It records nothing and reads no bytes. */
 bool cg_shadow_any(const void *address, size_t size);
 
-#pragma GCC visibility pop
-
-/* One slot for each scalar, and for each lane or field of a vector or aggregate. The rest are concrete. */
 #define CG_CALL_SLOTS 32
-
-/* Outside code may stand between two instrumented functions, so labels name the function that they
-   are meant for, or come from. Models need no such tag: only full bodies call them. */
-struct cg_call {
-    const void *callee, *returner;
-    cg_label args[CG_CALL_SLOTS];
-    cg_label results[CG_CALL_SLOTS];
-};
-
-extern __thread struct cg_call __colorgo_call __attribute__((tls_model("initial-exec")));
 
 /* For a model: the label of an argument, variadic ones included, as wide as its C type (64 bits for
    a pointer). Read it before calling anything that may call back into the program. */
-static inline cg_label cg_arg_label(unsigned index) {
-    return index < CG_CALL_SLOTS ? __colorgo_call.args[index] : 0;
-}
+cg_label cg_arg_label(unsigned index);
 
 /* For a model: labels its result, which is otherwise concrete. The label is as wide as the result's type. */
-static inline void cg_set_result_label(cg_label label) { __colorgo_call.results[0] = label; }
+void cg_set_result_label(cg_label label);
+
+#pragma GCC visibility pop
 
 #endif

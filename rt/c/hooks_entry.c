@@ -1,0 +1,88 @@
+/* The way from a full body into the runtime. */
+#include <asm/prctl.h>
+
+#include "hooks_internal.h"
+#include "kernel.h"
+#include "module.h"
+#include "reserve.h"
+
+_Static_assert(offsetof(struct cg_hot, run) == CG_HOT_RUN, "layout");
+_Static_assert(offsetof(struct cg_hot, header) == CG_HOT_HEADER, "layout");
+_Static_assert(offsetof(struct cg_hot, no_labels) == CG_HOT_NO_LABELS, "layout");
+_Static_assert(offsetof(struct cg_hot, max_path) == CG_HOT_MAX_PATH, "layout");
+_Static_assert(offsetof(struct cg_hot, labelling) == CG_HOT_LABELLING, "layout");
+_Static_assert(offsetof(struct cg_hot, pending) == CG_HOT_PENDING, "layout");
+_Static_assert(offsetof(struct cg_hot, outer_dead) == CG_HOT_OUTER_DEAD, "layout");
+_Static_assert(offsetof(struct cg_hot, filter) == CG_HOT_FILTER, "layout");
+_Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
+
+/* One count for every eight addresses of 32 bits, and room for a wide test of the last. */
+#define FILTER_SIZE (((size_t)1 << 29) + 8)
+
+struct cg_hot *cg_hot;
+
+/* Runs the program at r11, whose slots lie in the red zone below the return address, and answers
+   in r11. It keeps all other registers but r10, the flags and what AVX adds, so that a hook costs
+   the concrete path no spill. */
+__attribute__((naked)) static void run_program(void) {
+    __asm__("sub $128, %rsp\n"
+            ".cfi_adjust_cfa_offset 128\n"
+            "push %rbp\n"
+            ".cfi_adjust_cfa_offset 8\n"
+            ".cfi_rel_offset %rbp, 0\n"
+            "mov %rsp, %rbp\n"
+            ".cfi_def_cfa_register %rbp\n"
+            ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9\n"
+            "push %\\r\n"
+            ".endr\n"
+            "sub $256, %rsp\n"
+            "and $-16, %rsp\n"
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+            "movaps %xmm\\n, 16*\\n(%rsp)\n"
+            ".endr\n"
+            "mov %r11, %rdi\n"
+            "lea 128(%rbp), %rsi\n"
+            "call cg_interpret\n"
+            "mov %rax, %r11\n"
+            ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
+            "movaps 16*\\n(%rsp), %xmm\\n\n"
+            ".endr\n"
+            "lea -56(%rbp), %rsp\n"
+            ".irp r, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+            "pop %\\r\n"
+            ".endr\n"
+            "pop %rbp\n"
+            ".cfi_def_cfa %rsp, 136\n"
+            "add $128, %rsp\n"
+            ".cfi_adjust_cfa_offset -128\n"
+            "ret");
+}
+
+bool cg_hooks_init(void) {
+    static const cg_label no_labels[CG_CALL_SLOTS];
+    cg_hot = cg_reserve(sizeof *cg_hot + FILTER_SIZE);
+    if (!cg_hot)
+        return false;
+    cg_hot->run = run_program;
+    cg_hot->no_labels = no_labels;
+    cg_hooks_end();
+    /* Threads and child processes inherit the segment's base. */
+    return cg_syscall(SYS_arch_prctl, ARCH_SET_GS, cg_hot) == 0;
+}
+
+void cg_hooks_begin(struct cg_trace_header *header, uint32_t max_path, bool labelling) {
+    if (!cg_hot)
+        return;
+    cg_hot->header = header;
+    cg_hot->max_path = max_path;
+    cg_hot->labelling = labelling;
+    cg_hot->outer_dead = CG_DEAD_AFTER_CALL;
+}
+
+void cg_hooks_end(void) {
+    static struct cg_trace_header no_header;
+    cg_hooks_begin(&no_header, 0, false);
+}
+
+void __colorgo_add_globals(struct cg_globals *globals) { cg_object_add_globals(globals); }
+void __colorgo_remove_globals(struct cg_globals *globals) { cg_object_remove_globals(globals); }
