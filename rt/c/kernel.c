@@ -1,5 +1,7 @@
 #include "kernel.h"
 
+#include <signal.h>
+
 __asm__(".text\n"
         ".globl cg_syscall6, cg_syscall_return\n"
         ".hidden cg_syscall6, cg_syscall_return\n"
@@ -18,3 +20,26 @@ __asm__(".text\n"
         "    ret\n"
         "    .cfi_endproc\n"
         ".size cg_syscall6, . - cg_syscall6\n");
+
+/* Unwinders know a signal's frame by these very bytes. */
+__attribute__((visibility("hidden"))) void cg_return_from_signal(void);
+__asm__(".text\n"
+        "    nop\n"
+        "cg_return_from_signal:\n"
+        "    movq $15, %rax\n"
+        "    syscall\n");
+
+void cg_catch_signal(int signal, void *handler) {
+    enum { HAS_RESTORER = 0x04000000 };
+    struct cg_sigaction action = {
+        .handler = handler,
+        .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | HAS_RESTORER,
+        .restorer = cg_return_from_signal,
+    };
+    cg_syscall(SYS_rt_sigaction, signal, &action, NULL, sizeof action.mask);
+}
+
+void cg_switch_stack(void (*function)(void), void *stack_top) {
+    __asm__ volatile("mov %1, %%rsp\n\tcall *%0" : : "r"(function), "r"(stack_top) : "memory");
+    __builtin_unreachable();
+}

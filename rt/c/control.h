@@ -1,0 +1,91 @@
+/* The runtime's view of the search that started the process. */
+#ifndef COLORGO_CONTROL_H
+#define COLORGO_CONTROL_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "control_format.h"
+#include "harness.h"
+
+#pragma GCC visibility push(hidden)
+
+/* Our descriptors lie high up, where they do not change the numbers that the program gets. */
+enum cg_slot {
+    CG_SLOT_COMMANDS,
+    CG_SLOT_REQUESTS,
+    CG_SLOT_REPLIES,
+    CG_SLOT_INPUT,
+    CG_SLOT_PAGEMAP,
+    CG_SLOT_STDIN, /* and the next two: copies of the standard descriptors */
+    CG_NUM_SLOTS = CG_SLOT_STDIN + 3
+};
+
+struct cg_control {
+    const struct cg_request *request; /* null outside colorgo */
+    struct cg_progress *progress;
+    int first_slot;
+    int first_free; /* descriptors below this were open when the server started */
+    char **argv;
+    cg_test_function *harness; /* set once a harness has been initialised */
+    enum cg_isolation isolation;
+    int runner; /* its process id, or zero in the server */
+};
+
+extern struct cg_control cg_control;
+
+/* A table in shared memory, by the name of its offset in the request. */
+#define CG_TABLE(type, name) ((type *)((uintptr_t)cg_control.request + cg_control.request->name))
+
+static inline int cg_fd(enum cg_slot slot) { return cg_control.first_slot + slot; }
+static inline void cg_report(enum cg_finding finding) { cg_control.progress->findings |= finding; }
+
+/* attach.c */
+bool cg_is_harness(void);
+bool cg_has_shadow_sanitizer(void);
+
+/* server.c */
+void cg_reply(enum cg_message_kind kind, uint32_t value);
+__attribute__((noreturn)) void cg_fail(int error);
+/* Becomes the server, and returns only in each runner. */
+void cg_serve(void);
+/* Puts the descriptors that start-up opened back where they stood. */
+void cg_rewind_descriptors(void);
+void cg_close_descriptors(unsigned first, unsigned last);
+
+/* modules.c */
+/* Chooses the body of each function, in modules that are loaded later too. */
+void cg_set_mode(enum cg_mode mode, bool early_stop);
+/* Moves the counters of all modules to the table `covered`. */
+void cg_collect_counters(void);
+
+/* coverage.c */
+void cg_coverage_begin(void);
+void cg_coverage_add(uint8_t *counters, uint32_t count, uint32_t first_block);
+/* Fills in the result's coverage, work and novelty. */
+void cg_coverage_judge(struct cg_result *result);
+
+/* delivery.c */
+struct cg_input;
+/* Puts an input where the program will look for it. */
+void cg_deliver(uint32_t index, struct cg_input *input);
+void cg_deliver_argument(const struct cg_input *input);
+void cg_delivery_init(void);
+/* Notes that the program may have changed the input file. */
+void cg_input_touched(void);
+
+/* run.c */
+/* Catches the ways in which a run can end. */
+void cg_catch_endings(void);
+/* Called in a new runner. It returns, once for each run, to let the program go on. */
+void cg_run(void);
+__attribute__((noreturn)) void cg_run_harness(cg_test_function *test);
+__attribute__((noreturn)) void cg_end_run(enum cg_outcome outcome, int status);
+/* Leaves the current input to a runner of its own. */
+__attribute__((noreturn)) void cg_give_up(void);
+void cg_on_crash(int signal);
+bool cg_is_crash_signal(int signal);
+
+#pragma GCC visibility pop
+
+#endif

@@ -1,0 +1,64 @@
+/* The seccomp filter that sends system calls to the guard. It is no sandbox: it only watches. */
+#define _GNU_SOURCE
+#include <fcntl.h>
+#include <linux/audit.h>
+#include <linux/filter.h>
+#include <linux/seccomp.h>
+#include <sys/prctl.h>
+
+#include "control.h"
+#include "guard.h"
+#include "kernel.h"
+
+#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
+#define LOAD_HIGH_HALF(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
+/* A test of the loaded word, and how many steps to skip if it holds and if it does not. */
+#define TEST(how, value, if_so, if_not) BPF_JUMP(BPF_JMP | how | BPF_K, (uint32_t)(value), if_so, if_not)
+#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+#define TRAP BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)
+#define ALLOW_CALL(number) TEST(BPF_JEQ, number, 0, 1), ALLOW
+
+/* Only the calls that most runs make are here, since each step makes the filter dearer to install. */
+bool cg_filter_install(void) {
+    uintptr_t own_call = (uintptr_t)cg_syscall_return;
+    struct sock_filter steps[] = {
+        LOAD(arch),
+        TEST(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0),
+        TRAP,
+
+        LOAD(instruction_pointer),
+        TEST(BPF_JEQ, own_call, 0, 3),
+        LOAD_HIGH_HALF(instruction_pointer),
+        TEST(BPF_JEQ, own_call >> 32, 0, 1),
+        ALLOW,
+
+        LOAD(nr),
+        ALLOW_CALL(SYS_read),
+        ALLOW_CALL(SYS_write),
+        ALLOW_CALL(SYS_newfstatat),
+        ALLOW_CALL(SYS_lseek),
+        ALLOW_CALL(SYS_fstat),
+        ALLOW_CALL(SYS_rt_sigreturn),
+        ALLOW_CALL(SYS_pread64),
+        ALLOW_CALL(SYS_writev),
+        ALLOW_CALL(SYS_futex),
+        ALLOW_CALL(SYS_getpid),
+        ALLOW_CALL(SYS_gettid),
+
+        TEST(BPF_JEQ, SYS_openat, 0, 4),
+        LOAD(args[2]),
+        TEST(BPF_JSET, O_WRONLY | O_RDWR | O_TRUNC, 1, 0),
+        ALLOW,
+        TRAP,
+
+        TEST(BPF_JEQ, SYS_close, 0, 4),
+        LOAD(args[0]),
+        TEST(BPF_JGE, cg_control.first_free, 0, 2),
+        TEST(BPF_JGE, cg_control.first_slot, 1, 0),
+        ALLOW,
+        TRAP,
+    };
+    struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
+    return cg_syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
+           cg_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
+}

@@ -1,0 +1,263 @@
+/* A runner's life: how each run begins, and the ways in which it ends. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdlib.h>
+#include <sys/auxv.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "control.h"
+#include "guard.h"
+#include "kernel.h"
+#include "module.h"
+#include "objects.h"
+#include "reserve.h"
+#include "shadow.h"
+#include "snapshot.h"
+#include "trace.h"
+
+#define STACK_SIZE (256 << 10)
+
+static const int crash_signals[] = {SIGSEGV, SIGBUS, SIGILL, SIGFPE, SIGABRT, SIGTRAP};
+
+static struct {
+    uint32_t index;
+    struct cg_input input;
+    uint64_t start;
+    atomic_bool reported;
+    bool exiting;
+    int exit_status;
+} run;
+
+/* What outlasts a restore. */
+static struct {
+    char stack[STACK_SIZE]; /* for the work between runs, while the program's own is restored */
+    uint32_t next;
+    void *resume[5];
+} *runner;
+
+static uint64_t now(void) {
+    struct timespec time;
+    clock_gettime(CLOCK_MONOTONIC, &time);
+    return time.tv_sec * 1000000000ull + time.tv_nsec;
+}
+
+static void clear_probes(void) {
+    const struct cg_request *request = cg_control.request;
+    uint8_t *probes = CG_TABLE(uint8_t, probes);
+    if (request->flags & CG_ALL_PROBES) {
+        cg_fill(probes, 0, request->num_probes);
+        return;
+    }
+    for (uint32_t i = 0; i < request->num_watched; i++)
+        probes[CG_TABLE(const uint32_t, watched)[i]] = 0;
+}
+
+static bool watched_probe_is_set(void) {
+    for (uint32_t i = 0; i < cg_control.request->num_watched; i++)
+        if (CG_TABLE(uint8_t, probes)[CG_TABLE(const uint32_t, watched)[i]] == 1)
+            return true;
+    return false;
+}
+
+static void begin_run(void) {
+    const struct cg_request *request = cg_control.request;
+    run.index = runner->next;
+    cg_control.progress->runner = cg_control.runner;
+    clear_probes();
+    cg_coverage_begin();
+    cg_rewind_descriptors();
+    cg_deliver(run.index, &run.input);
+    /* Only a restore or an exit can clean up after a run that stops halfway. */
+    cg_set_mode(request->mode, request->flags & CG_EARLY_STOP && cg_control.isolation != CG_LOOP);
+    if (request->mode != CG_LEAN) {
+        int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
+        cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
+        //FLAG
+    }
+    if (run.input.delivery == CG_DELIVER_ARGUMENT)
+        cg_deliver_argument(&run.input);
+    run.start = now();
+}
+
+/* Writes the run's result, and returns whether it hit a watched probe. */
+static bool report(enum cg_outcome outcome, int status) {
+    struct cg_result result = {.nanoseconds = now() - run.start, .outcome = outcome, .status = status};
+    result.hit = cg_control.request->mode != CG_LEAN && watched_probe_is_set();
+    cg_collect_counters();
+    cg_coverage_judge(&result);
+    CG_TABLE(struct cg_result, results)[run.index] = result;
+    atomic_signal_fence(memory_order_seq_cst);
+    cg_control.progress->done = run.index + 1;
+    return result.hit;
+}
+
+/* A forked run may have threads that end it at once, and children that must not speak for it. */
+static void report_forked(enum cg_outcome outcome, int status) {
+    if (cg_control.isolation == CG_FORK && cg_control.runner == cg_syscall(SYS_getpid) &&
+        !atomic_exchange(&run.reported, true))
+        report(outcome, status);
+}
+
+/* Tells the search if its request has been served, and returns whether it has. */
+static bool finish_input(bool hit) {
+    runner->next = run.index + 1;
+    if (!hit && runner->next < cg_control.request->end)
+        return false;
+    cg_reply(CG_DONE, 0);
+    return true;
+}
+
+static void await_request(void) {
+    struct cg_message message;
+    do { /* a runner that died may have left a request unread */
+        if (cg_syscall(SYS_read, cg_fd(CG_SLOT_REQUESTS), &message, sizeof message) != sizeof message)
+            cg_exit(0);
+    } while (message.value != cg_control.request->sequence);
+    runner->next = cg_control.request->first;
+}
+
+void cg_give_up(void) { cg_exit(0); }
+
+static void go_back_to_snapshot(void) {
+    bool hit = CG_TABLE(struct cg_result, results)[run.index].hit;
+    if (cg_control.request->mode != CG_LEAN)
+        cg_trace_end();
+    bool traced = cg_control.request->mode == CG_TRACED;
+    bool served = finish_input(hit);
+    if (traced)
+        cg_shadow_reset();
+    cg_snapshot_restore(cg_guard_undo());
+    if (served)
+        await_request();
+    __builtin_longjmp(runner->resume, 1);
+}
+
+void cg_end_run(enum cg_outcome outcome, int status) {
+    if (cg_control.isolation != CG_SNAPSHOT) {
+        report_forked(outcome, status);
+        cg_exit(status);
+    }
+    if (atomic_exchange(&run.reported, true)) /* we crashed on what the run left */
+        cg_give_up();
+    report(outcome, status);
+    cg_switch_stack(go_back_to_snapshot, runner->stack + STACK_SIZE);
+}
+
+static void take_snapshot(void) {
+    if (!cg_snapshot_take() || !cg_guard_install()) {
+        cg_report(CG_NO_SNAPSHOT);
+        cg_give_up();
+    }
+    __builtin_longjmp(runner->resume, 1);
+}
+
+void cg_run(void) {
+    runner->next = cg_control.request->first;
+    if (cg_control.isolation == CG_SNAPSHOT) {
+        cg_guard_prepare();
+        if (!__builtin_setjmp(runner->resume))
+            cg_switch_stack(take_snapshot, runner->stack + STACK_SIZE);
+    }
+    begin_run();
+    if (cg_control.isolation == CG_FORK)
+        cg_close_descriptors(cg_fd(0), cg_fd(CG_NUM_SLOTS - 1));
+}
+
+static void call_harness(cg_test_function *test) {
+    size_t size = run.input.length;
+    uint8_t *data = malloc(size); /* of the exact size, for AddressSanitizer */
+    if (!data)
+        abort();
+    cg_copy(data, run.input.bytes, size);
+    if (cg_control.request->mode == CG_TRACED) {
+        cg_object_add_heap(data, size);
+        cg_trace_label_input(data, 0, size);
+        __colorgo_call.callee = (const void *)test;
+        __colorgo_call.args[0] = 0;
+        __colorgo_call.args[1] = cg_input_length();
+    }
+    //FLAG
+    test(data, size);
+    free(data);
+}
+
+void cg_run_harness(cg_test_function *test) {
+    call_harness(test);
+    while (cg_control.isolation == CG_LOOP) {
+        if (cg_control.request->mode != CG_LEAN && watched_probe_is_set())
+            cg_give_up(); /* what earlier runs left may be the cause */
+        report(CG_EXITED, 0);
+        cg_trace_end();
+        if (finish_input(false))
+            await_request();
+        begin_run();
+        call_harness(test);
+    }
+    cg_end_run(CG_EXITED, 0);
+}
+
+void __colorgo_stop_early(void) {
+    if (cg_control.runner && !cg_concurrent())
+        cg_end_run(CG_STOPPED, 0);
+}
+
+bool cg_is_crash_signal(int signal) {
+    for (size_t i = 0; i < sizeof crash_signals / sizeof *crash_signals; i++)
+        if (crash_signals[i] == signal)
+            return true;
+    return false;
+}
+
+void cg_on_crash(int signal) {
+    if (cg_control.isolation == CG_SNAPSHOT)
+        cg_end_run(CG_CRASHED, signal);
+    report_forked(CG_CRASHED, signal);
+    cg_syscall(SYS_rt_sigaction, signal, &(struct cg_sigaction){0}, NULL, sizeof(uint64_t));
+    cg_syscall(SYS_tkill, cg_syscall(SYS_gettid), signal);
+}
+
+/* All that is left of exit is to flush the streams, which matters only if some lead to files. */
+static void finish_exit(void) {
+    if (cg_control.isolation != CG_SNAPSHOT)
+        report_forked(CG_EXITED, run.exit_status);
+    else if (!cg_guard_opened_for_writing())
+        cg_end_run(CG_EXITED, run.exit_status);
+}
+
+/* Being the first handler registered, this is the last to run. In a static program the destructors still follow. */
+static void on_last_exit_handler(int status, void *is_static) {
+    run.exit_status = status;
+    run.exiting = true;
+    if (!is_static)
+        finish_exit();
+}
+
+static void on_last_destructor(void) {
+    if (run.exiting)
+        finish_exit();
+}
+
+__attribute__((used, section(".fini_array.00000"))) static void (*const destructor_hook)(void) = on_last_destructor;
+
+/* These do what libc's do, after saving the counters of a run. */
+__attribute__((weak)) void _exit(int status) { cg_end_run(CG_EXITED, status); }
+__attribute__((weak)) void _Exit(int status) { cg_end_run(CG_EXITED, status); }
+
+void cg_catch_endings(void) {
+    stack_t alternate = {.ss_sp = cg_reserve(STACK_SIZE), .ss_size = STACK_SIZE}, old;
+    if (!(runner = cg_reserve(sizeof *runner)) || !alternate.ss_sp)
+        cg_fail(ENOMEM);
+    /* A sanitizer may have come first. Its report ends in abort. */
+    if (cg_syscall(SYS_sigaltstack, NULL, &old) == 0 && old.ss_flags & SS_DISABLE)
+        cg_syscall(SYS_sigaltstack, &alternate, NULL);
+    for (size_t i = 0; i < sizeof crash_signals / sizeof *crash_signals; i++) {
+        struct cg_sigaction action;
+        cg_syscall(SYS_rt_sigaction, crash_signals[i], NULL, &action, sizeof action.mask);
+        if (!action.handler)
+            cg_catch_signal(crash_signals[i], (void *)cg_on_crash);
+    }
+    on_exit(on_last_exit_handler, getauxval(AT_BASE) ? NULL : &run);
+}

@@ -1,0 +1,20 @@
+/* Saving and restoring the private memory of the process. */
+#ifndef COLORGO_SNAPSHOT_H
+#define COLORGO_SNAPSHOT_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#pragma GCC visibility push(hidden)
+
+/* Pages of the heap up to this far past the snapshot's break stay mapped between runs. */
+#define CG_KEPT_HEAP ((uintptr_t)64 << 20)
+
+/* Call these on a stack from cg_reserve, in a process that has just been forked and has one thread. */
+bool cg_snapshot_take(void);
+/* The heap from heap_end on must be as the run found it. */
+void cg_snapshot_restore(uintptr_t heap_end);
+
+#pragma GCC visibility pop
+
+#endif
