@@ -49,6 +49,7 @@ func (e *Executor) runFresh(path string) (Result, []byte, error) {
 	l := e.launchFor(path, e.config.reportSanitizerOptions())
 	l.keepStderr = true
 	e.memory.clearTrace()
+	clear(e.memory.probes)
 	e.memory.request.Flags, e.traceDecoded = j.flags, false
 	e.stats.Servers++
 	s, err := e.startServer(l)

@@ -64,9 +64,8 @@ static void map_shared_memory(void) {
 
 /* A limit of one byte also keeps the kernel from piping the core to a crash reporter. */
 static void forbid_core_dumps(void) {
-    struct rlimit limit = {1, 1};
-    if (cg_syscall(SYS_setrlimit, RLIMIT_CORE, &limit) != 0)
-        cg_syscall(SYS_setrlimit, RLIMIT_CORE, &(struct rlimit){0, 0});
+    struct rlimit one_byte = {1, 1};
+    cg_syscall(SYS_setrlimit, RLIMIT_CORE, &one_byte);
 }
 
 static void attach(int argc, char **argv, char **environment) {

@@ -10,6 +10,7 @@
 
 #include "control.h"
 #include "guard.h"
+#include "hooks_internal.h"
 #include "kernel.h"
 #include "module.h"
 #include "objects.h"
@@ -75,7 +76,6 @@ static void begin_run(void) {
     if (request->mode != CG_LEAN) {
         int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
         cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
-        //FLAG
     }
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);
@@ -96,7 +96,7 @@ static bool report(enum cg_outcome outcome, int status) {
 
 /* A forked run may have threads that end it at once, and children that must not speak for it. */
 static void report_forked(enum cg_outcome outcome, int status) {
-    if (cg_control.isolation == CG_FORK && cg_control.runner == cg_syscall(SYS_getpid) &&
+    if (cg_control.runner && cg_control.isolation == CG_FORK && cg_control.runner == cg_syscall(SYS_getpid) &&
         !atomic_exchange(&run.reported, true))
         report(outcome, status);
 }
@@ -175,11 +175,8 @@ static void call_harness(cg_test_function *test) {
     if (cg_control.request->mode == CG_TRACED) {
         cg_object_add_heap(data, size);
         cg_trace_label_input(data, 0, size);
-        __colorgo_call.callee = (const void *)test;
-        __colorgo_call.args[0] = 0;
-        __colorgo_call.args[1] = cg_input_length();
+        cg_call_pass((const void *)test, 1, cg_input_length());
     }
-    //FLAG
     test(data, size);
     free(data);
 }
