@@ -17,9 +17,9 @@ const ForeignSection = "colorgo_foreign"
 // ErrNotInstrumented means that a program has no graph, or no runtime.
 var ErrNotInstrumented = errors.New("it was not built by colorgo; build it with `colorgo cc` or `colorgo c++`")
 
-// Load reads the graph of an executable and of the shared libraries that it needs.
+// Read returns the graph of an executable and of the shared libraries that it needs.
 // Those that it opens by dlopen are known only once it runs, and may be given as extraLibraries.
-func Load(path string, extraLibraries ...string) (*Program, error) {
+func Read(path string, extraLibraries ...string) (*Program, error) {
 	l := loader{seen: map[string]bool{}}
 	if err := l.addExecutable(path); err != nil {
 		return nil, fmt.Errorf("read %s: %w", path, withoutPath(err))

@@ -197,7 +197,10 @@ void cg_run_harness(cg_test_function *test) {
 }
 
 void __colorgo_stop_early(void) {
-    if (cg_control.runner && !cg_concurrent())
+    if (cg_concurrent())
+        return;
+    /* vfork runs no handlers, so its child is known only by its id. */
+    if (cg_control.isolation == CG_SNAPSHOT || cg_control.runner == cg_syscall(SYS_getpid))
         cg_end_run(CG_STOPPED, 0);
 }
 
