@@ -1,0 +1,112 @@
+package search
+
+import (
+	"math/bits"
+	"slices"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/mutate"
+)
+
+const (
+	// roundTime is what one input gets each time it is picked, so slow inputs get fewer runs.
+	roundTime = 2 * time.Millisecond
+	maxRound  = 256
+	// trialEvery is how often, in rounds, the two untraced modes are timed against each other.
+	trialEvery = 64
+)
+
+// havoc is what mutation remembers between rounds.
+type havoc struct {
+	rounds int
+	// took holds the time of the same inputs in each untraced mode, with older trials fading.
+	took [executor.Guided + 1]time.Duration
+}
+
+func (h *havoc) guidedIsCheaper() bool { return h.took[executor.Guided] < h.took[executor.Lean] }
+
+// mutateRound runs variations of one input.
+func (w *worker) mutateRound() {
+	e, near := w.pickForMutation()
+	e.mutations.Add(1)
+	plan := mutate.Plan{Input: e.input, Shape: e.shape.Load(), Fine: w.random.IntN(4) != 0 == near}
+	runs := w.executionsLeft(min(maxRound, max(4, int(int64(roundTime)/e.price()))))
+	for i := range runs {
+		if i%8 == 0 {
+			plan.Donor = w.entries[w.random.IntN(len(w.entries))].input
+		}
+		if !w.batch.Add(w.mutator.Next(plan)) {
+			break
+		}
+	}
+	if w.havoc.rounds++; w.havoc.rounds%trialEvery == 1 && w.aim.reach.Stops && !w.clock.estimated {
+		w.timeModes(e)
+	}
+	w.runBatch(w.untracedMode(), true, func(_ int, input []byte) *version { return e.child(input, graph.None) })
+}
+
+// timeModes finds out whether early stop saves more than the slower code that it needs costs.
+func (w *worker) timeModes(e *entry) {
+	const repeats = 4
+	var trial executor.Batch
+	for range repeats {
+		trial.Add(e.input)
+	}
+	for _, mode := range []executor.Mode{executor.Lean, executor.Guided} {
+		results, err := w.exec.RunBatch(&trial, mode)
+		if !w.check(err) || len(results) == 0 {
+			return
+		}
+		fastest := slices.MinFunc(results, func(a, b executor.Result) int { return int(a.Duration - b.Duration) })
+		w.havoc.took[mode] += fastest.Duration - w.havoc.took[mode]/8
+	}
+}
+
+// pickForMutation chooses an input for being near the target, for being new, or for running a rare block.
+func (w *worker) pickForMutation() (e *entry, near bool) {
+	switch draw := w.random.IntN(10); {
+	case draw < 4:
+		e, _ = w.nearEntry()
+		return e, true
+	case draw < 7:
+		return w.youngEntry(func(e *entry) int32 { return e.mutations.Load() }), false
+	default:
+		return w.rareEntry(), false
+	}
+}
+
+// youngEntry holds a tournament for an entry that has had few turns and is near, cheap and recent.
+func (w *worker) youngEntry(turns func(*entry) int32) *entry {
+	const contestants = 12
+	var best *entry
+	bestScore := 0
+	for i := range contestants {
+		pool := len(w.entries)
+		if i%2 == 0 {
+			pool = min(pool, 4<<(i/2))
+		}
+		e := w.entries[len(w.entries)-1-w.random.IntN(pool)]
+		if score := w.urgency(e) + 3*int(colour.BranchCost)*bits.Len32(uint32(turns(e))); best == nil || score < bestScore {
+			best, bestScore = e, score
+		}
+	}
+	return best
+}
+
+func (w *worker) rareEntry() *entry {
+	const contestants = 24
+	if len(w.coveredList) == 0 {
+		return w.entries[0]
+	}
+	frequency := w.exec.Frequency()
+	rarest := w.coveredList[w.random.IntN(len(w.coveredList))]
+	for range contestants {
+		if block := w.coveredList[w.random.IntN(len(w.coveredList))]; frequency[block] < frequency[rarest] && w.aim.relevant[block] {
+			rarest = block
+		}
+	}
+	return w.corpus.holder(rarest, w.random)
+}
