@@ -40,7 +40,7 @@ func (f *searchFlags) loadSubject(command []string) (*subject, error) {
 			command = slices.Concat([]string{path}, command[1:])
 		}
 	}
-	program, err := graph.Load(path, f.libraries...)
+	program, err := graph.Read(path, f.libraries...)
 	if err != nil {
 		return nil, err
 	}

@@ -20,7 +20,7 @@ type Analysis struct {
 	callees  map[int32][]int32 // by block that calls through a pointer
 
 	callers graph.Index // function -> Call values
-	stores  graph.Index // object -> Write values
+	stores  graph.Index // object -> Store values
 }
 
 // Analyse decodes a program's value flow and solves its pointers.
@@ -49,7 +49,7 @@ func Analyse(program *graph.Program) (*Analysis, error) {
 	})
 	a.stores = graph.NewIndex(a.objects.count(), func(add func(key, item int32)) {
 		for id := range a.Values {
-			if a.Values[id].Kind == graph.Write {
+			if a.Values[id].Kind == graph.Store {
 				for _, object := range a.pointsTo[a.operand(int32(id), 0)] {
 					add(object, int32(id))
 				}

@@ -119,7 +119,7 @@ func (b *blamer) follow(q inquiry) {
 		}
 	case graph.Arithmetic:
 		b.followArithmetic(q, graph.Operator(value.Detail))
-	case graph.Read:
+	case graph.Load:
 		b.followLoad(q)
 	case graph.Parameter:
 		for _, call := range b.callers.At(b.program.Blocks[value.Block].Func) {

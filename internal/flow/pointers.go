@@ -63,8 +63,8 @@ func (s *pointerSolver) eachDereference(add func(pointer, user int32)) {
 	for i := range s.Values {
 		id, value := int32(i), &s.Values[i]
 		switch {
-		case value.Kind == graph.Read && value.Pointer,
-			value.Kind == graph.Write && s.Values[s.operand(id, 1)].Pointer,
+		case value.Kind == graph.Load && value.Pointer,
+			value.Kind == graph.Store && s.Values[s.operand(id, 1)].Pointer,
 			value.Kind == graph.Call && s.program.Blocks[value.Block].Callee == graph.None:
 			add(s.operand(id, 0), id)
 		case value.Kind == graph.Transfer:
@@ -156,9 +156,9 @@ func (s *pointerSolver) propagate(node int32) {
 // dereference applies user, now that its operand pointer may point to object.
 func (s *pointerSolver) dereference(user, pointer, object int32) {
 	switch value := &s.Values[user]; value.Kind {
-	case graph.Read:
+	case graph.Load:
 		s.include(user, s.contents(object))
-	case graph.Write:
+	case graph.Store:
 		s.include(s.contents(object), s.operand(user, 1))
 	case graph.Transfer: // its own node stands for the bytes in transit
 		if pointer == s.operand(user, 0) {

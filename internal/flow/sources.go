@@ -21,7 +21,7 @@ func (a *Analysis) Sources(block int32) map[int32]bool {
 		}
 		met[id], sources[a.Values[id].Block] = true, true
 		queue = a.appendOrigins(queue, id)
-		if a.Values[id].Kind == graph.Read {
+		if a.Values[id].Kind == graph.Load {
 			for _, object := range a.pointsTo[a.operand(id, 0)] {
 				read[object] = true
 			}
@@ -43,7 +43,7 @@ func (a *Analysis) Sources(block int32) map[int32]bool {
 // appendOrigins appends the values that one is made from.
 func (a *Analysis) appendOrigins(values []int32, id int32) []int32 {
 	switch value := &a.Values[id]; value.Kind {
-	case graph.Read:
+	case graph.Load:
 		for _, object := range a.pointsTo[a.operand(id, 0)] {
 			values = append(values, a.stores.At(object)...)
 		}

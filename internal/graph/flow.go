@@ -30,10 +30,10 @@ const (
 	Merge
 	// Arithmetic applies the [Operator] Detail to two operands.
 	Arithmetic
-	// Read loads through its operand.
-	Read
-	// Write stores its second operand through its first. It has no block if it is a global's initialiser.
-	Write
+	// Load reads through its operand.
+	Load
+	// Store writes its second operand through its first. It has no block if it is a global's initialiser.
+	Store
 	// Transfer copies memory from its second operand to its first.
 	Transfer
 	// Call is the result of its block's call. Its operands are the callee, then the arguments.
@@ -180,11 +180,11 @@ func relink(r *reader, table []int32, local int64) int64 {
 
 func (v *Value) wellFormed() bool {
 	switch v.Kind {
-	case Copy, Read:
+	case Copy, Load:
 		return v.NumOperands == 1
 	case Return, Decision:
 		return v.NumOperands == 1 && v.Block != None
-	case Arithmetic, Write, Transfer:
+	case Arithmetic, Store, Transfer:
 		return v.NumOperands == 2
 	case Call:
 		return v.NumOperands >= 1 && v.Block != None

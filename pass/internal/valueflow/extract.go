@@ -56,7 +56,7 @@ func (x *extractor) initialiser(symbol *ir.Symbol) {
 		if global, isData := ref.Target.(*llir.Global); isData && strings.HasPrefix(global.Name(), ".str") {
 			continue // tables of strings are many, and lead nowhere
 		}
-		store := graph.Value{Kind: graph.Write, Block: graph.None}
+		store := graph.Value{Kind: graph.Store, Block: graph.None}
 		x.add(store, x.id(symbol.Global), x.id(ref.Target))
 		if ref.Struct != "" {
 			x.add(store, x.field(ref.Struct, nil, int64(ref.Field)), x.id(ref.Target))
@@ -101,7 +101,7 @@ func (x *extractor) effect(inst any, block int32) {
 	switch inst := inst.(type) {
 	case *llir.InstStore:
 		if isFollowed(inst.Src) {
-			x.add(graph.Value{Kind: graph.Write, Block: block}, x.id(inst.Dst), x.id(inst.Src))
+			x.add(graph.Value{Kind: graph.Store, Block: block}, x.id(inst.Dst), x.id(inst.Src))
 		}
 	case *llir.TermRet:
 		if inst.X != nil && isFollowed(inst.X) {
@@ -286,7 +286,7 @@ func (x *extractor) describe(v value.Value) {
 	case *llir.InstAlloca:
 		define(graph.AddressOfLocal, 0)
 	case *llir.InstLoad:
-		define(graph.Read, 0, v.Src)
+		define(graph.Load, 0, v.Src)
 	case *llir.InstSelect:
 		define(graph.Merge, 0, v.ValueTrue, v.ValueFalse)
 	case *llir.InstPhi:
