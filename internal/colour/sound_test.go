@@ -1,0 +1,80 @@
+package colour
+
+import (
+	"slices"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/colorgo/colorgo/internal/graph/graphtest"
+	"github.com/colorgo/colorgo/rt"
+)
+
+func marked(marks []bool) []int {
+	var blocks []int
+	for block, isMarked := range marks {
+		if isMarked {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
+
+func TestWhereARunMayStop(t *testing.T) {
+	tests := []struct {
+		name      string
+		functions []string
+		goal      int32
+		dead      []int
+	}{
+		{"the other side of a branch", []string{"main: branch 1 2 | jump 3 | jump 3 | return"}, 1, []int{2, 3}},
+		{"nowhere inside a loop", []string{"main: switch 4 1 2 | jump 3 | jump 3 | jump 0 | return"}, 1, []int{4}},
+		{"not before a second call", []string{"main: call f 1 | call f 2 | return", "f: branch 1 2 | return | return"}, 4, []int{2, 5}},
+		{"not before a call through a pointer", []string{"main: jump 1 | call * 2 | return", "escaping f: return"}, 3, []int{2}},
+		{"not before outside code that may call back", []string{"main: call qsort 1 | call puts 2 | return", "escaping f: return"}, 3, []int{1, 2}},
+		{"not before a landing pad", []string{"main: call f 1 2 | return | return", "f: resume"}, 2, []int{1, 3}},
+		{"nowhere in a function that longjmp returns to", []string{"main: call _setjmp 1 | branch 2 3 | return | call f 4 | return", "f: return"}, 2, []int{5}},
+		{"not in a constructor", []string{"main: return", "startup init: jump 1 | return"}, 0, nil},
+		{"nowhere if a destructor may get there", []string{"main: branch 1 2 | call f 2 | return", "shutdown f: return"}, 3, nil},
+		{"nowhere if a signal handler may get there", []string{"main: call sigaction 1 | return", "escaping f: return"}, 2, nil},
+		{"nowhere if main is not ours", []string{"library: branch 1 2 | return | return"}, 1, nil},
+	}
+	for _, test := range tests {
+		t.Run(test.name, func(t *testing.T) {
+			reach := NewAtlas(graphtest.Program(test.functions...)).MayReach([]int32{test.goal})
+			var dead []int
+			for block, colour := range reach.Colours {
+				if colour&rt.ColourDead != 0 {
+					dead = append(dead, block)
+				}
+			}
+			if diff := cmp.Diff(test.dead, dead); diff != "" {
+				t.Error(diff)
+			}
+		})
+	}
+}
+
+func TestUnreachableNeedsProof(t *testing.T) {
+	functions := []string{
+		"main: call used 1 | return", "used: return", "orphan: call onlyFromOrphan 1 | return",
+		"static onlyFromOrphan: return", "escaping callback: return", "memcpy: return", "static hidden: return",
+	}
+	program := graphtest.Program(functions...)
+	if got := marked(NewAtlas(program).Unreachable()); !slices.Equal(got, []int{3, 4, 5, 8}) {
+		t.Errorf("unreachable blocks are %v", got)
+	}
+	program.Open = true
+	if got := marked(NewAtlas(program).Unreachable()); !slices.Equal(got, []int{8}) {
+		t.Errorf("with unknown objects linked in, unreachable blocks are %v", got)
+	}
+}
+
+func TestCoverageAfterTheLastChanceIsIrrelevant(t *testing.T) {
+	atlas := NewAtlas(graphtest.Program(
+		"main: call early 1 | branch 2 3 | return | call late 4 | return", "early: return", "late: return"))
+	reach := atlas.MayReach([]int32{2})
+	if got := marked(atlas.Before(&reach)); !slices.Equal(got, []int{0, 1, 2, 3, 5}) {
+		t.Errorf("relevant blocks are %v", got)
+	}
+}

@@ -1,0 +1,74 @@
+package mutate
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+)
+
+func TestVariationsKeepToTheLimitAndSpareTheOriginal(t *testing.T) {
+	const limit = 40
+	m := New(rand.New(rand.NewPCG(1, 2)), limit)
+	m.Tokens.Add([]byte("TOKEN"))
+	for _, text := range []string{"", "7", "count=12345;padding-padding-padding-pad"} {
+		input, shape := []byte(text), &Shape{Fields: []Field{{Offset: 6, Size: 4}}, Held: make([]bool, len(text)), Read: 10}
+		tokens := 0
+		for i := range 20000 {
+			output := m.Next(Plan{Input: input, Shape: shape, Donor: bytes.Repeat([]byte("d"), limit), Fine: i%2 == 0})
+			if len(output) > limit || string(input) != text {
+				t.Fatalf("%q became %q and gave %q", text, input, output)
+			}
+			tokens += bytes.Count(output, []byte("TOKEN"))
+		}
+		if tokens == 0 {
+			t.Errorf("no variation of %q has the token", text)
+		}
+	}
+}
+
+func TestHeldBytesChangeLessOften(t *testing.T) {
+	input := bytes.Repeat([]byte("abcdefgh"), 8)
+	shape := &Shape{Held: make([]bool, len(input))}
+	for i := range 16 {
+		shape.Held[i] = true
+	}
+	broken := func(shape *Shape) (count int) {
+		m := New(rand.New(rand.NewPCG(1, 2)), 1024)
+		for range 5000 {
+			if !bytes.HasPrefix(m.Next(Plan{Input: input, Shape: shape, Fine: true}), input[:16]) {
+				count++
+			}
+		}
+		return count
+	}
+	if with, without := broken(shape), broken(nil); 2*with > without {
+		t.Errorf("the header broke %d times when held, and %d when not", with, without)
+	}
+}
+
+func TestDictionary(t *testing.T) {
+	got, err := ParseDictionary([]byte("\ufeff# comment\r\n\r\n  \"plain\"  \r\nkw@1 = \"a\\x00\\\"\\\\\"\r\n\"é\""))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if diff := cmp.Diff([][]byte{[]byte("plain"), []byte("a\x00\"\\"), []byte("é")}, got); diff != "" {
+		t.Error(diff)
+	}
+	for _, bad := range []string{"word", `"open`, `"\q"`, `"`} {
+		if _, err := ParseDictionary([]byte(bad)); err == nil {
+			t.Errorf("%s was accepted", bad)
+		}
+	}
+}
+
+func FuzzParseDictionary(f *testing.F) {
+	f.Add([]byte("# c\nname=\"a\\x41\"\n"))
+	f.Fuzz(func(t *testing.T, text []byte) {
+		tokens, _ := ParseDictionary(text)
+		if size := len(bytes.Join(tokens, nil)); size > len(text) {
+			t.Errorf("%d bytes of tokens from %d of text", size, len(text))
+		}
+	})
+}
