@@ -46,6 +46,9 @@ type Obstacle struct {
 	Loss string
 	// Suspects are the blocks that could change a condition which does not depend on the input.
 	Suspects []int32
+	// Ahead lists the calls that remain to be made, outermost first, and ends with the target's block.
+	// The first lies in a function on the stack, if there is a stack.
+	Ahead []int32
 }
 
 // Decision is a branch in one run.
