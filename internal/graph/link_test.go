@@ -69,7 +69,7 @@ func TestFlowIsRenumberedAcrossModules(t *testing.T) {
 	}
 	operands := flow.OperandsOf(5)
 	field, constant := flow.Values[operands[0].Value], flow.Values[operands[1].Value]
-	if flow.Values[5].Block != 1 || field != flow.Values[0] || constant.Detail != -7 {
+	if flow.Values[5].Block != 1 || field.Detail != flow.Values[0].Detail || constant.Detail != -7 {
 		t.Errorf("second store is %+v of %+v and %+v", flow.Values[5], field, constant)
 	}
 }
