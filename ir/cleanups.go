@@ -36,7 +36,7 @@ func (m *Module) ThreadCleanups(f *llir.Func) {
 	for index := range g.liveIn(byAddress[slot]) {
 		t.region[g.blocks[index]] = true
 	}
-	if t.region[f.Blocks[0]] || !t.selfContained() || !t.affordable() {
+	if t.region[f.Blocks[0]] || !t.storesConstants() || !t.affordable() || !demote(f, t.region) {
 		return
 	}
 	t.thread()
@@ -82,53 +82,13 @@ func (t *threader) stored(block *llir.Block) value.Value {
 	return nil
 }
 
-// selfContained reports whether copying the region needs no new phis: the slot holds
-// only constants, and no value of the region is used after it or after a new store.
-func (t *threader) selfContained() bool {
-	home := map[value.Value]*llir.Block{}
-	for block := range t.region {
-		eachUser(block, func(inst value.User) {
-			if v, ok := inst.(value.Value); ok {
-				home[v] = block
-			}
-		})
-	}
-	ok := true
-	for _, block := range t.f.Blocks {
-		if stored := t.stored(block); stored != nil {
-			_, isConstant := stored.(*constant.Int)
-			ok = ok && isConstant
-		}
-		eachUser(block, func(inst value.User) {
-			for _, slot := range Operands(inst) {
-				if from := home[*slot]; from != nil && from != block {
-					ok = ok && t.region[block] && t.onlyEnteredThrough(from, block)
-				}
-			}
-		})
-	}
-	return ok
-}
-
-// onlyEnteredThrough reports whether no path from a store of the slot comes to
-// block without passing through from.
-func (t *threader) onlyEnteredThrough(from, block *llir.Block) bool {
-	seen := map[*llir.Block]bool{}
-	var visit func(*llir.Block)
-	visit = func(at *llir.Block) {
-		for _, next := range Successors(at) {
-			if t.region[next] && next != from && !seen[next] {
-				seen[next] = true
-				visit(next)
-			}
-		}
-	}
-	for _, start := range t.f.Blocks {
-		if t.stored(start) != nil {
-			visit(start)
-		}
-	}
-	return !seen[block]
+// storesConstants reports whether the slot's value is known after every store.
+func (t *threader) storesConstants() bool {
+	return !slices.ContainsFunc(t.f.Blocks, func(block *llir.Block) bool {
+		stored := t.stored(block)
+		_, isConstant := stored.(*constant.Int)
+		return stored != nil && !isConstant
+	})
 }
 
 // A visit is a block of the region together with the slot's value on entering it.

@@ -22,7 +22,8 @@ func (n Node) LLString() string { return n.Ident() }
 
 func (n Node) String() string { return n.Ident() }
 
-func parseNode(s string) (Node, bool) {
+// ParseNode reads a mention such as "!7".
+func ParseNode(s string) (Node, bool) {
 	if len(s) < 2 || s[0] != '!' || !isDigit(s[1]) {
 		return 0, false
 	}
@@ -45,6 +46,9 @@ func (m *Module) NodeText(n Node) string {
 	}
 	return m.nodes[n]
 }
+
+// SetNodeText redefines a node.
+func (m *Module) SetNodeText(n Node, text string) { m.nodes[n] = text }
 
 // attachmentsOf returns the attachment list of an instruction, terminator,
 // function or global. llir offers no setter for it.
@@ -111,8 +115,8 @@ func nodeKind(text string) string {
 	return keyword(strings.TrimPrefix(strings.TrimPrefix(text, "distinct "), "!"))
 }
 
-// field returns the text of a field of a specialised node, or "".
-func (m *Module) field(n Node, name string) string {
+// NodeField returns the text of a field of a specialised node, or "".
+func (m *Module) NodeField(n Node, name string) string {
 	_, fields, ok := strings.Cut(m.NodeText(n), "(")
 	if !ok {
 		return ""
@@ -128,7 +132,7 @@ func (m *Module) field(n Node, name string) string {
 }
 
 func (m *Module) intField(n Node, name string) int {
-	number, _ := strconv.Atoi(m.field(n, name)) // LLVM leaves out a field that is zero
+	number, _ := strconv.Atoi(m.NodeField(n, name)) // LLVM leaves out a field that is zero
 	return number
 }
 
@@ -145,7 +149,7 @@ func (m *Module) Location(inst any) (Location, bool) {
 	if !ok {
 		return Location{}, false
 	}
-	scope, ok := parseNode(m.field(n, "scope"))
+	scope, ok := ParseNode(m.NodeField(n, "scope"))
 	line := m.intField(n, "line")
 	if !ok || line == 0 {
 		return Location{}, false
@@ -160,7 +164,7 @@ func (m *Module) Source(f *llir.Func) (name string, at Location) {
 	if !ok {
 		return f.GlobalName, Location{}
 	}
-	name = unquote(m.field(subprogram, "name"))
+	name = unquote(m.NodeField(subprogram, "name"))
 	if name == "" {
 		name = f.GlobalName
 	}
@@ -182,10 +186,10 @@ func (m *Module) fileOf(scope Node) string {
 	if ok {
 		return path
 	}
-	if file, ok := parseNode(m.field(scope, "file")); ok {
-		path = unquote(m.field(file, "filename"))
+	if file, ok := ParseNode(m.NodeField(scope, "file")); ok {
+		path = unquote(m.NodeField(file, "filename"))
 		if !filepath.IsAbs(path) {
-			path = filepath.Join(unquote(m.field(file, "directory")), path)
+			path = filepath.Join(unquote(m.NodeField(file, "directory")), path)
 		}
 		if absolute, err := filepath.Abs(path); err == nil {
 			path = absolute
@@ -206,7 +210,7 @@ func mapNodes(text string, replace func(Node) Node) string {
 		for text[i] == '!' && end < len(text) && isDigit(text[end]) {
 			end++
 		}
-		if n, ok := parseNode(text[i:end]); ok {
+		if n, ok := ParseNode(text[i:end]); ok {
 			out.WriteString(replace(n).Ident())
 		} else {
 			out.WriteString(text[i:end])
