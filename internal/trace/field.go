@@ -97,8 +97,14 @@ func (f *field) rewrite(input []byte, value uint64) edit {
 		e.text = f.spellInteger(input[e.start:e.end], value)
 		e.keepColumns(input)
 	}
+	// A number that was missing must not run into the one before it.
+	if f.Length == 0 && f.Form <= rt.FieldFloat && e.start > 0 && isHexDigit(input[e.start-1]) {
+		e.text = append([]byte{' '}, e.text...)
+	}
 	return e
 }
+
+func isHexDigit(b byte) bool { return b >= '0' && b <= '9' || b|0x20 >= 'a' && b|0x20 <= 'f' }
 
 func spellFloat(bits uint64, width int) []byte {
 	value := floatOf(bits, width)

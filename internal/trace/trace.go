@@ -74,7 +74,7 @@ func (t *Trace) Decode(region, input []byte, numBlocks int) {
 		return
 	}
 	t.header = *parts.header
-	t.Cut = t.header.Flags&rt.TraceCut != 0
+	t.Cut = t.header.Flags&rt.TraceCut != 0 || int(t.header.PathLength) >= len(parts.path)
 	t.records = prefix(parts.records, t.header.NumRecords)
 	t.data = prefix(parts.data, t.header.DataSize)
 	t.decodePath(prefix(parts.path, t.header.PathLength), numBlocks)

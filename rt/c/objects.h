@@ -36,7 +36,15 @@ size_t cg_object_remove_heap(const void *base);
 /* Finds the object that holds address. */
 bool cg_object_find(uintptr_t address, struct cg_object *found);
 
+/* Finds the readable part of the executable or a library that holds address. */
+bool cg_object_find_segment(uintptr_t address, struct cg_object *found);
+
+/* Given one readable byte, returns how many from it on can be read without leaving its object,
+   or without a fault if that is unknown. */
+size_t cg_object_reach(const void *address);
+
 void cg_objects_init(void);
+void cg_objects_begin(void);
 void cg_objects_reset(void);
 
 #pragma GCC visibility pop

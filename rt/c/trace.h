@@ -1,4 +1,4 @@
-/* Writing a trace: records, events and the path. */
+/* Writing a trace's records and events. Full bodies append to its path themselves. */
 #ifndef COLORGO_TRACE_H
 #define COLORGO_TRACE_H
 
@@ -38,7 +38,6 @@ cg_label cg_input_length(void);
 
 struct cg_trace {
     struct cg_trace_header *header; /* never null */
-    uint32_t *path;
     struct cg_record *records; /* indexed by label */
     struct cg_event *events;
     uint8_t *data;
@@ -55,20 +54,6 @@ static inline bool cg_concurrent(void) { return !__libc_single_threaded || cg_tr
 static inline uint64_t cg_mask(unsigned width) { return width >= 64 ? ~0ull : (1ull << width) - 1; }
 static inline unsigned cg_width(cg_label label) { return cg_trace.records[label].width; }
 static inline uint64_t cg_value(cg_label label) { return cg_trace.records[label].value; }
-
-void cg_path_append_slowly(uint32_t block);
-
-/* Logs that a block, numbered program-wide, was entered. */
-static inline void cg_path_append(uint32_t block) {
-    struct cg_trace_header *header = cg_trace.header;
-    uint32_t length = header->path_length;
-    if (__builtin_expect(length >= cg_trace.max_path || cg_concurrent(), 0)) {
-        cg_path_append_slowly(block);
-        return;
-    }
-    cg_trace.path[length] = block;
-    header->path_length = length + 1;
-}
 
 /* Appends a record and returns its label, or zero once tracing has ended. It masks value to width. */
 cg_label cg_record(unsigned op, unsigned width, cg_label a, cg_label b, cg_label c, uint64_t constant,

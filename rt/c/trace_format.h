@@ -173,7 +173,6 @@ enum cg_trace_flag {
     CG_TRACE_INPUT_READ = 2, /* the program tried to read the input */
 };
 
-/* Counts may exceed their tables when threads race to fill them. */
 struct cg_trace_header {
     uint32_t version, flags;
     uint32_t path_length, num_records, num_events, data_size;
