@@ -21,6 +21,7 @@ type Evaluator struct {
 	epochs  [2]uint64
 	changed uint64 // bit id%64 of each changed variable
 	stack   []Node
+	steps int
 }
 
 type cell struct{ value, epoch uint64 }
@@ -101,6 +102,16 @@ func (e *Evaluator) Big(n Node) *big.Int {
 	return e.wide[wideKey{n, e.affected(n)}]
 }
 
+// wideSteps is what a node of more than 64 bits costs, compared with another.
+const wideSteps = 20
+
+// TakeSteps returns how many nodes have been computed since it was last called, as a measure of work.
+func (e *Evaluator) TakeSteps() int {
+	steps := e.steps
+	e.steps = 0
+	return steps
+}
+
 func (e *Evaluator) affected(n Node) bool { return e.pool.nodes[n].vars&e.changed != 0 }
 
 func (e *Evaluator) cell(n Node) (*cell, uint64) {
@@ -140,8 +151,10 @@ next:
 		stack = stack[:len(stack)-1]
 		c, epoch := e.cell(n)
 		c.epoch = epoch
+		e.steps++
 		switch {
 		case p.spansWide(t):
+			e.steps += wideSteps + int(t.width/64)
 			value := e.computeWide(t)
 			e.setWide(n, value)
 			c.value = BigChange(0, value).Value

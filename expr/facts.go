@@ -10,7 +10,7 @@ type Facts = word.Facts
 func (p *Pool) Facts(n Node) Facts { return p.facts[n] }
 
 // Infer sets result to what holds for n when a, b and c hold for its operands. Neither n nor
-// its operands may have more than 64 bits. Arguments beyond the arity are ignored.
+// its operands may have more than 64 bits. Arguments beyond the arity are ignored, but not nil.
 func (p *Pool) Infer(result *Facts, n Node, a, b, c *Facts) {
 	p.transfer(result, &p.nodes[n].term, a, b, c)
 }

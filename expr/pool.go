@@ -151,6 +151,9 @@ func (p *Pool) SoleVar(n Node) Node {
 	return 0
 }
 
+// VarMask has bit id%64 set for each variable at or below n: disjoint masks mean disjoint variables.
+func (p *Pool) VarMask(n Node) uint64 { return p.nodes[n].vars }
+
 // IsWide reports whether n, or anything below it, has more than 64 bits.
 func (p *Pool) IsWide(n Node) bool { return p.nodes[n].flags&hasWide != 0 }
 

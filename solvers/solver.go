@@ -2,6 +2,8 @@ package solvers
 
 import (
 	"context"
+	"slices"
+	"time"
 
 	"github.com/colorgo/colorgo/expr"
 )
@@ -32,6 +34,11 @@ type Budget int64
 
 // DefaultBudget, about two milliseconds, suits the first attempt at a query.
 const DefaultBudget Budget = 200_000
+
+const unitTime = 10 * time.Nanosecond
+
+// duration is for back ends that cannot count their work.
+func (b Budget) duration() time.Duration { return time.Duration(min(b, 1<<56)) * unitTime }
 
 // Status is a verdict on a query.
 type Status uint8
@@ -67,4 +74,44 @@ type Answer struct {
 	Layer string
 	// Work is how much of the budget was used.
 	Work Budget
+}
+
+// Conditions returns, in a new slice, the path and then the goal.
+func (q Query) Conditions() []expr.Node {
+	all := append(make([]expr.Node, 0, len(q.Path)+1), q.Path...)
+	if q.Goal != 0 {
+		all = append(all, q.Goal)
+	}
+	return all
+}
+
+// Vars returns the variables that the query depends on.
+func (q Query) Vars() []expr.Node {
+	var w expr.Walker
+	var nodes []expr.Node
+	for _, condition := range q.Conditions() {
+		nodes = w.Append(nodes, q.Pool, condition)
+	}
+	return slices.DeleteFunc(nodes, func(n expr.Node) bool { return q.Pool.Op(n) != expr.Var })
+}
+
+// holds reports whether the query is true for the evaluator.
+func (q *Query) holds(e *expr.Evaluator) bool {
+	if q.Goal != 0 && !e.Holds(q.Goal) {
+		return false
+	}
+	return !slices.ContainsFunc(q.Path, func(condition expr.Node) bool { return !e.Holds(condition) })
+}
+
+// poolVersion tells when what is remembered about nodes has gone stale.
+type poolVersion struct {
+	pool       *expr.Pool
+	generation uint64
+}
+
+// update moves on to the present state of pool, and reports whether that is a new one.
+func (v *poolVersion) update(pool *expr.Pool) bool {
+	previous := *v
+	*v = poolVersion{pool, pool.Generation()}
+	return *v != previous
 }

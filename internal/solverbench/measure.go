@@ -1,0 +1,175 @@
+package solverbench
+
+import (
+	"context"
+	"runtime"
+	"slices"
+	"time"
+
+	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/solvers"
+)
+
+// Config says what to measure.
+type Config struct {
+	Specs   []string
+	Count   int            // repetitions, at least one
+	Timeout time.Duration  // for each query; zero is none
+	Budget  solvers.Budget // for each query; zero is none
+}
+
+// Report compares back ends on one corpus.
+type Report struct {
+	Version int       `json:"version"`
+	Queries int       `json:"queries"`
+	Solvers []*Result `json:"solvers"`
+}
+
+// Result is how one back end did. Times are in nanoseconds.
+type Result struct {
+	Solver  string `json:"solver"`
+	Decided int    `json:"decided"`
+	// Disagreements names the files on which another back end or repetition gave the opposite verdict.
+	Disagreements []string      `json:"disagreements"`
+	Errors        []string      `json:"errors"`
+	Median        time.Duration `json:"median"`
+	P95           time.Duration `json:"p95"`
+	P99           time.Duration `json:"p99"`
+	Total         time.Duration `json:"total"`
+	Layers        solvers.Stats `json:"layers"`
+	Slowest       []SlowQuery   `json:"slowest"`
+
+	repetitions [][]sample
+	decided     []time.Duration // sorted
+}
+
+// SlowQuery is a place to start profiling.
+type SlowQuery struct {
+	File   string        `json:"file"`
+	Layer  string        `json:"layer"`
+	Status string        `json:"status"`
+	Time   time.Duration `json:"time"`
+}
+
+const slowestListed = 10
+
+type sample struct {
+	answer solvers.Answer
+	err    error
+	took   time.Duration
+}
+
+// Measure replays the corpus. Back ends take turns, so that a drift in the machine's speed touches all alike.
+func Measure(corpus *Corpus, config Config) (*Report, error) {
+	report := &Report{Version: 1, Queries: len(corpus.files)}
+	for _, spec := range config.Specs {
+		report.Solvers = append(report.Solvers, &Result{Solver: spec, Disagreements: []string{}, Errors: []string{}})
+	}
+	for range config.Count {
+		for _, r := range report.Solvers {
+			samples, err := replay(corpus, r.Solver, config)
+			if err != nil {
+				return nil, err
+			}
+			r.repetitions = append(r.repetitions, samples)
+		}
+	}
+	for _, r := range report.Solvers {
+		r.summarise(corpus.files)
+	}
+	report.compare(corpus.files)
+	return report, nil
+}
+
+func replay(corpus *Corpus, spec string, config Config) ([]sample, error) {
+	solver, err := solvers.New(spec)
+	if err != nil {
+		return nil, err
+	}
+	defer solvers.Close(solver)
+	// A trivial query keeps the start of a process or of Z3 out of the timing.
+	pool := expr.NewPool()
+	ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config.Timeout)
+	samples := make([]sample, 0, len(corpus.files))
+	runtime.GC()
+	for _, r := range corpus.runs {
+		for _, q := range r.copyInto(pool) {
+			q.Budget = config.Budget
+			samples = append(samples, ask(solver, q, config.Timeout))
+		}
+	}
+	return samples, nil
+}
+
+func ask(solver solvers.Solver, q solvers.Query, timeout time.Duration) sample {
+	ctx := context.Background()
+	if timeout > 0 {
+		var cancel context.CancelFunc
+		ctx, cancel = context.WithTimeout(ctx, timeout)
+		defer cancel()
+	}
+	start := time.Now()
+	answer, err := solver.Solve(ctx, q)
+	took := time.Since(start)
+	answer.Changes = nil
+	return sample{answer, err, took}
+}
+
+func (r *Result) summarise(files []string) {
+	var times []time.Duration
+	for i, file := range files {
+		var repeats []sample
+		for _, samples := range r.repetitions {
+			repeats = append(repeats, samples[i])
+		}
+		if at := slices.IndexFunc(repeats, func(s sample) bool { return s.err != nil }); at >= 0 {
+			r.Errors = append(r.Errors, file+": "+repeats[at].err.Error())
+		}
+		slices.SortFunc(repeats, func(a, b sample) int { return int(a.took - b.took) })
+		s := repeats[(len(repeats)-1)/2]
+		times = append(times, s.took)
+		r.Total += s.took
+		r.Layers.Add(s.answer, s.took)
+		r.Slowest = append(r.Slowest, SlowQuery{file, s.answer.Layer, s.answer.Status.String(), s.took})
+		if s.answer.Status != solvers.Unknown {
+			r.decided = append(r.decided, s.took)
+		}
+	}
+	slices.Sort(times)
+	slices.Sort(r.decided)
+	slices.SortStableFunc(r.Layers, func(a, b solvers.LayerStats) int { return b.Queries() - a.Queries() })
+	slices.SortStableFunc(r.Slowest, func(a, b SlowQuery) int { return int(b.Time - a.Time) })
+	r.Slowest = r.Slowest[:min(len(r.Slowest), slowestListed)]
+	r.Decided = len(r.decided)
+	r.Median, r.P95, r.P99 = percentile(times, 50), percentile(times, 95), percentile(times, 99)
+}
+
+// percentile uses the nearest rank.
+func percentile(sorted []time.Duration, percent int) time.Duration {
+	return sorted[(len(sorted)*percent+99)/100-1]
+}
+
+func (report *Report) compare(files []string) {
+	for i, file := range files {
+		someone := func(status solvers.Status) bool {
+			return slices.ContainsFunc(report.Solvers, func(r *Result) bool { return r.said(i, status) })
+		}
+		if !someone(solvers.Sat) || !someone(solvers.Unsat) {
+			continue
+		}
+		for _, r := range report.Solvers {
+			if r.said(i, solvers.Sat) || r.said(i, solvers.Unsat) {
+				r.Disagreements = append(r.Disagreements, file)
+			}
+		}
+	}
+}
+
+func (r *Result) said(query int, status solvers.Status) bool {
+	return slices.ContainsFunc(r.repetitions, func(samples []sample) bool { return samples[query].answer.Status == status })
+}
+
+// Clean reports whether there was neither a disagreement nor an error.
+func (report *Report) Clean() bool {
+	return !slices.ContainsFunc(report.Solvers, func(r *Result) bool { return len(r.Disagreements)+len(r.Errors) > 0 })
+}

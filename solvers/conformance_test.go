@@ -1,0 +1,35 @@
+package solvers_test
+
+import (
+	"testing"
+
+	"github.com/colorgo/colorgo/solvers"
+	"github.com/colorgo/colorgo/solvers/solvertest"
+)
+
+// open returns the solver for spec, and skips the test if its back end is not installed.
+func open(t testing.TB, spec string) solvers.Solver {
+	t.Helper()
+	s, err := solvers.New(spec)
+	if err != nil {
+		t.Skip(err)
+	}
+	t.Cleanup(func() { solvers.Close(s) })
+	return s
+}
+
+func TestConformance(t *testing.T) {
+	for _, spec := range []string{
+		"auto", "gini", "z3", "smtlib:z3 -in", "cvc5", "cadical", "layers:cadical",
+		"race:auto+gini", "race:gini+z3", "check:auto+gini", "auto:-gini",
+		"auto:-bytes:-ranges:-invert:-cache:-enumerate:-search:-z3", "auto:-slice:-ranges",
+	} {
+		t.Run(spec, func(t *testing.T) {
+			if open(t, spec); spec == "auto:-gini" {
+				open(t, "z3")
+			}
+			solvertest.Run(t, spec, solvertest.Complete)
+		})
+	}
+	t.Run("word level alone", func(t *testing.T) { solvertest.Run(t, "auto:-gini:-z3", solvertest.Sound) })
+}
