@@ -140,11 +140,8 @@ func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
 	const mostSuspects = 5
 	blocked := &Blocked{
 		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision),
-		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss,
+		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: FunctionName(obstacle.LostIn),
 		SetAt: NewStack(p, obstacle.Suspects[:min(len(obstacle.Suspects), mostSuspects)]),
-	}
-	if len(obstacle.Lost) > 0 {
-		blocked.LostIn = FunctionName(p.CalleeName(obstacle.Lost[0]))
 	}
 	if obstacle.Conflict != nil {
 		blocked.Conflict = new(newDecision(p, obstacle.Conflict))

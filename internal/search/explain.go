@@ -2,15 +2,13 @@ package search
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/trace"
-	"github.com/colorgo/colorgo/solvers"
 )
 
 // Cause says what kind of thing kept the search from a target.
@@ -30,6 +28,8 @@ const (
 	RunTimedOut Cause = "run-timed-out"
 	// NoRoute means that no call is known that leads from the program's start to the target.
 	NoRoute Cause = "no-route"
+	// Diverges means that an input made to meet the condition took another path.
+	Diverges Cause = "diverges"
 	// BudgetSpent means that the way was still open when the search ended.
 	BudgetSpent Cause = "budget-spent"
 )
@@ -37,13 +37,15 @@ const (
 // Obstacle says where the closest input turns away, and why.
 type Obstacle struct {
 	Cause Cause
-	// Decision is where it turns away. It has no stack for InputNotRead and NoRoute.
+	// Decision is where it turns away. It has no stack for NoRoute.
 	Decision
 	// Conflict is an earlier branch that a Contradiction is with. It is nil if the condition can never hold.
 	Conflict *Decision
 	// Lost is where tracking was lost, for TrackingLost, and Loss says how.
 	Lost []int32
 	Loss string
+	// LostIn is the symbol of the outside function, if a call of one lost it.
+	LostIn string
 	// Suspects are the blocks that could change a condition which does not depend on the input.
 	Suspects []int32
 	// Ahead lists the calls that remain to be made, outermost first, and ends with the target's block.
@@ -78,6 +80,7 @@ func (s *Search) explainMisses() error {
 	queries, solveTime := s.spent.queries.Load(), s.spent.solveTime.Load()
 	w.takeAim()
 	w.catchUp()
+	w.exec.SetEarlyStop(false) // or a run that turns away early would seem never to read its input
 	w.exec.SetTimeLimit(explainTime / 4 / executor.TracedSlowdown)
 	for _, q := range w.aim.open {
 		if ctx.Err() == nil {
@@ -91,12 +94,7 @@ func (s *Search) explainMisses() error {
 
 func (w *worker) explain(q *quest) {
 	g := w.stepGoal(q, len(q.Steps)-1)
-	closest := w.entries[0].version
-	if q.nearest != nil {
-		closest = q.nearest
-	} else if block := w.nearBlock(g, 1); block != graph.None {
-		closest = w.corpus.holder(block, w.random).version
-	}
+	closest := w.closestInput(q, g)
 	result, ok := w.run(closest.input, executor.Traced)
 	if !ok {
 		return
@@ -104,129 +102,149 @@ func (w *worker) explain(q *quest) {
 	w.route.Follow(w.painter, w.exec.Trace().Path)
 	w.flipper.reset(w.exec.Trace())
 	w.paint(g) // with the calls that this run has shown
-	q.verdict.Input, q.verdict.History = closest.input, closest.history()
-	for _, block := range w.route.Path {
-		if w.aim.reach.Funcs[w.atlas.Blocks[block].Func] {
-			q.verdict.Path = append(q.verdict.Path, block)
-		}
+	obstacle, turn := w.findTurn(q, result)
+	if turn != nil {
+		obstacle.Stack, q.verdict.Path = w.route.Stack(turn.step), w.stackPath(turn.step)
 	}
-	q.verdict.Obstacle = w.obstacle(q, result)
+	if obstacle.Cause != NoFault {
+		obstacle.Ahead = w.callsAhead(q, turn)
+	}
+	if obstacle.Cause == "" {
+		w.explainDeviation(obstacle, turn)
+	}
+	q.verdict.Input, q.verdict.History, q.verdict.Obstacle = closest.input, closest.history(), obstacle
 }
 
-func (w *worker) obstacle(q *quest, result executor.Result) *Obstacle {
+// closestInput looks beyond q.nearest, which is kept up only while a worker's focus is on q.
+func (w *worker) closestInput(q *quest, g *goal) *version {
+	nearest, distance := int32(graph.None), colour.Far
+	for _, block := range w.coveredList {
+		if g.yardstick[block] < distance {
+			nearest, distance = block, g.yardstick[block]
+		}
+	}
+	if nearest != graph.None {
+		if e := w.corpus.holder(nearest, w.random); e != nil {
+			w.approach(q, e.version, int(distance/colour.BranchCost), nearest)
+		}
+	}
+	if q.nearest == nil {
+		return w.entries[0].version
+	}
+	return q.nearest
+}
+
+// findTurn returns where the traced run gave up the way to a quest, if it was ever on it.
+// The obstacle has no cause yet if the cause lies in that branch's condition.
+func (w *worker) findTurn(q *quest, result executor.Result) (*Obstacle, *deviation) {
 	g, from := w.stage(q)
-	end := int32(len(w.route.Path))
-	if arrived := w.arrival(g, from); arrived != graph.None && q.Fault != nil {
-		return &Obstacle{Cause: NoFault, Decision: Decision{Stack: w.route.Stack(arrived)}}
+	if arrived := w.arrival(g, from); arrived != graph.None && q.Fault != nil && g.step == len(q.Steps)-1 {
+		return &Obstacle{Cause: NoFault}, &deviation{step: arrived, side: graph.None}
 	}
-	deviations := w.findDeviations(g, from, end, 0)
-	if end > 0 && (result.Outcome == executor.Crashed || result.Outcome == executor.TimedOut) &&
-		(len(deviations) == 0 || w.route.Distance(end-1, w.route.Path[end-1]) < deviations[0].distance) {
-		cause := RunCrashed
-		if result.Outcome == executor.TimedOut {
-			cause = RunTimedOut
+	var turn *deviation
+	least, last := colour.Far, int32(len(w.route.Path)-1)
+	if deviations := w.findDeviations(g, from, last+1, 0); len(deviations) > 0 {
+		turn, least = &deviations[0], deviations[0].distance
+	}
+	if last >= 0 && w.route.Distance(last, w.route.Path[last]) < least {
+		end := &deviation{step: last, side: graph.None}
+		switch {
+		case w.flipper.trace.Cut:
+			return &Obstacle{Cause: TrackingLost, Loss: "the trace is full", Lost: w.route.Stack(last)}, end
+		case result.Outcome == executor.Crashed:
+			return &Obstacle{Cause: RunCrashed}, end
+		case result.Outcome == executor.TimedOut:
+			return &Obstacle{Cause: RunTimedOut}, end
 		}
-		return &Obstacle{Cause: cause, Decision: Decision{Stack: w.route.Stack(end - 1)}}
 	}
-	obstacle := &Obstacle{Cause: NoRoute}
-	if len(deviations) > 0 {
-		obstacle = w.explainDeviation(&deviations[0])
+	switch t := w.flipper.trace; {
+	case !t.InputRead() && t.NumLabels() <= 1 && (turn != nil || last < 0):
+		return &Obstacle{Cause: InputNotRead}, turn
+	case turn == nil:
+		return &Obstacle{Cause: NoRoute}, nil
 	}
-	if obstacle.Cause != NoRoute && !w.flipper.trace.InputRead() && w.exec.Trace().NumLabels() <= 1 {
-		obstacle.Cause = InputNotRead
-	}
-	return obstacle
+	return &Obstacle{}, turn
 }
 
-func (w *worker) explainDeviation(d *deviation) *Obstacle {
-	obstacle := &Obstacle{Decision: Decision{Stack: w.route.Stack(d.step)}}
-	if d.event == nil {
-		w.explainConcrete(obstacle, d)
-		return obstacle
+// stackPath returns the path up to a step with only the calls then on the stack, and with no loops.
+func (w *worker) stackPath(step int32) []int32 {
+	route := &w.route
+	ran := map[int32][]int32{}
+	for frame := route.FrameAt[step]; frame != graph.None; frame = route.Frames[frame].Parent {
+		ran[frame] = nil
 	}
-	f := &w.flipper
-	wanted := f.towards(d.event, d.side)
-	wanted.failures = 1 << 6 // for a fair budget
-	obstacle.Decision = w.describe(wanted)
-	switch result := f.solve(wanted); result.status {
-	case solvers.Sat:
-		obstacle.Cause = BudgetSpent
-	case solvers.Unsat:
-		obstacle.Cause, obstacle.Conflict = Contradiction, w.conflict(wanted)
-	default:
-		obstacle.Cause = SolverTimeOut
+	seen := map[[2]int32]bool{}
+	for i, block := range route.Path[:step+1] {
+		key := [2]int32{route.FrameAt[i], block}
+		if blocks, onStack := ran[key[0]]; onStack && !seen[key] {
+			ran[key[0]], seen[key] = append(blocks, block), true
+		}
 	}
-	return obstacle
+	var parts [][]int32
+	for frame, at := route.FrameAt[step], route.Path[step]; frame != graph.None; {
+		blocks := slices.DeleteFunc(ran[frame], func(block int32) bool { return block == at })
+		parts = append(parts, append(blocks, at))
+		frame, at = route.Frames[frame].Parent, route.Frames[frame].Call
+	}
+	slices.Reverse(parts)
+	return slices.Concat(parts...)
 }
 
-// explainConcrete blames a loss of tracking if one came shortly before the branch, in its function or a callee.
+// callsAhead returns the fewest calls that lead from the stack at a turn to a quest's place.
+func (w *worker) callsAhead(q *quest, turn *deviation) []int32 {
+	place := q.blocks[len(q.blocks)-1]
+	if turn == nil {
+		return place[:1]
+	}
+	onStack := map[int32]bool{}
+	for _, block := range w.route.Stack(turn.step) {
+		onStack[w.atlas.Blocks[block].Func] = true
+	}
+	queue, next, visited := slices.Clone(place), map[int32]int32{}, map[int32]bool{}
+	for i := 0; i < len(queue); i++ {
+		fn := w.atlas.Blocks[queue[i]].Func
+		if onStack[fn] {
+			calls := []int32{queue[i]}
+			for block, ok := next[queue[i]]; ok; block, ok = next[block] {
+				calls = append(calls, block)
+			}
+			return calls
+		}
+		if !visited[fn] {
+			visited[fn] = true
+			for _, call := range w.atlas.Callers(fn) {
+				if _, known := next[call]; !known && !slices.Contains(place, call) {
+					queue, next[call] = append(queue, call), queue[i]
+				}
+			}
+		}
+	}
+	return place[:1]
+}
+
+// explainConcrete blames a loss of tracking if one may have fed the branch.
 func (w *worker) explainConcrete(obstacle *Obstacle, d *deviation) {
 	obstacle.Cause = NotFromInput
 	for _, suspect := range w.blame(w.route.Path[d.step], d.side) {
 		obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
 	}
+	w.blameLoss(obstacle, d)
+}
+
+// blameLoss makes the obstacle the last loss of tracking that may have fed a deviation, if there is one.
+func (w *worker) blameLoss(obstacle *Obstacle, d *deviation) {
 	analysis := w.atlas.Flow()
 	if analysis == nil {
 		return
 	}
 	sources := analysis.Sources(w.route.Path[d.step])
-	events := w.flipper.trace.Events[:w.flipper.firstEventAt(d.step+1)]
-	for i := len(events) - 1; i >= 0; i-- {
-		if loss := &events[i]; loss.Kind == trace.Loss && sources[w.route.Path[loss.Step]] {
+	for _, loss := range slices.Backward(w.flipper.trace.Events[:w.flipper.firstEventAt(d.step+1)]) {
+		if loss.Kind == trace.Loss && sources[w.route.Path[loss.Step]] {
 			obstacle.Cause, obstacle.Lost, obstacle.Loss = TrackingLost, w.route.Stack(loss.Step), loss.Cause.String()
+			if loss.Cause == trace.OutsideCall {
+				obstacle.LostIn = w.atlas.CalleeName(obstacle.Lost[0])
+			}
 			return
 		}
 	}
-}
-
-// describe spells a wish over all of the input.
-func (w *worker) describe(wanted wish) Decision {
-	const mostRecords, mostOffsets = 1 << 16, 64
-	f := &w.flipper
-	decision := Decision{Stack: w.route.Stack(wanted.event.Step), Condition: "(too large to show)"}
-	decision.Offsets, _ = f.trace.AppendBytes(nil, wanted.event.Label, mostRecords)
-	decision.Offsets = decision.Offsets[:min(len(decision.Offsets), mostOffsets)]
-	f.hasFocus = false
-	free := len(decision.Offsets) == 0 || int(slices.Max(decision.Offsets)) >= len(f.trace.Input)
-	f.lifter.FocusAll(free, mostRecords)
-	if value := f.lifter.Lift(wanted.event.Label); value != 0 {
-		decision.Condition = f.pool.Format(wanted.condition(f.pool, value), variableName)
-	}
-	return decision
-}
-
-func variableName(id uint32) string {
-	if offset, ok := trace.VarOffset(id); ok {
-		return fmt.Sprintf("input[%d]", offset)
-	}
-	if id == trace.LengthVar {
-		return "length"
-	}
-	return "number"
-}
-
-// conflict returns the earliest condition at which the last query's path, taken so far, rules the wish out.
-func (w *worker) conflict(wanted wish) *Decision {
-	f := &w.flipper
-	value := f.lifter.Lift(wanted.event.Label)
-	if value == 0 {
-		return nil
-	}
-	goal := wanted.condition(f.pool, value)
-	var path []expr.Node
-	if f.query(wanted, path, goal).status == solvers.Unsat {
-		return nil
-	}
-	for _, id := range f.events {
-		event := &f.trace.Events[id]
-		condition := f.held(event)
-		if condition == 0 || event.Kind == trace.Pin {
-			continue
-		}
-		if path = append(path, condition); f.query(wanted, path, goal).status == solvers.Unsat {
-			decision := w.describe(wish{event: event, condition: func(*expr.Pool, expr.Node) expr.Node { return f.held(event) }})
-			return &decision
-		}
-	}
-	return nil
 }

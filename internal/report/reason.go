@@ -1,0 +1,173 @@
+package report
+
+import (
+	"fmt"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/colorgo/colorgo/internal/search"
+)
+
+// Reason tells in sentences why a target was not found.
+type Reason struct {
+	// Where introduces the top of the stack, as in "turns away at".
+	Where string `json:"where"`
+	Cause string `json:"cause"`
+	// Evidence lists the places that the cause speaks of.
+	Evidence []Evidence `json:"evidence,omitempty"`
+	Advice   string     `json:"advice"`
+}
+
+// Evidence is a place, and what it has to do with a cause.
+type Evidence struct {
+	Frame
+	Note string `json:"note,omitempty"`
+}
+
+// Place spells a frame as "name.c:12".
+func (f Frame) Place() string {
+	if f.File == "" {
+		return "an unknown line"
+	}
+	return fmt.Sprintf("%s:%d", filepath.Base(f.File), f.Line)
+}
+
+// Needs spells a decision's condition with the offsets that it depends on.
+func (d *Decision) Needs() string {
+	if len(d.Offsets) == 0 {
+		return d.Condition
+	}
+	return fmt.Sprintf("%s  (input %s)", d.Condition, Offsets(d.Offsets))
+}
+
+const (
+	adviceLonger = "Give it longer (--timeout, with --resume to go on from here)"
+	adviceSeeds  = "Add --seeds that get further"
+)
+
+// Reason explains one of the report's targets. It is nil for one that was found.
+func (r *Report) Reason(t *Target) *Reason {
+	switch {
+	case t.Found():
+		return nil
+	case t.Status == search.Unreachable:
+		return &Reason{
+			Cause:  "No path of calls and branches leads there from the program's start.",
+			Advice: "Search a program or a harness that calls this code, or check the macros that it was built with.",
+		}
+	case t.Blocked == nil && !r.Finished:
+		return &Reason{Cause: "The search has not finished: it is still running, or was killed.", Advice: "Go on with --resume."}
+	case t.Blocked == nil:
+		return &Reason{Cause: "The search ended before it could look into this target.", Advice: adviceLonger + ", or search for it alone."}
+	}
+	reason := t.Blocked.reason(r.Command)
+	if reason.Where == "" {
+		reason.Where = "turns away at"
+	}
+	return reason
+}
+
+func (b *Blocked) reason(command []string) *Reason {
+	switch b.Cause {
+	case search.InputNotRead:
+		return inputNotRead(command)
+	case search.Contradiction:
+		return b.contradiction()
+	case search.TrackingLost:
+		return b.trackingLost()
+	case search.NotFromInput:
+		return b.notFromInput()
+	case search.SolverTimeOut:
+		return &Reason{
+			Cause:  "The solver ran out of time on this condition.",
+			Advice: "If it checks a hash or a signature, build with the check left out. Otherwise add a seed that passes it, or try --solver z3.",
+		}
+	case search.Diverges:
+		return &Reason{
+			Cause:  "An input made to meet this condition took another path. The same bytes steer something that is not tracked, or the program does not repeat itself.",
+			Advice: "Build all of the program with colorgo cc, and fix its random seed and clock. " + adviceSeeds + ".",
+		}
+	case search.NoFault:
+		return &Reason{
+			Where: "gets to", Cause: "The place was reached, but the fault did not happen there.",
+			Advice: "Check that this build has the bug, and the sanitizer that reports it (-fsanitize=address). " + adviceLonger + ".",
+		}
+	case search.RunCrashed:
+		return &Reason{
+			Where: "crashes at", Cause: "The closest input crashes the program on its way to the target.",
+			Advice: "Run the closest input in a debugger, and fix that crash first.",
+		}
+	case search.RunTimedOut:
+		return &Reason{
+			Where: "is stopped at", Cause: "The closest input ran out of time or memory on its way to the target.",
+			Advice: "Raise the limits of one run (see --help), or take what is slow out of the harness.",
+		}
+	case search.NoRoute:
+		return &Reason{
+			Cause:  "No call is known that leads from the code that ran to the target. Only outside code or a pointer could call it.",
+			Advice: "Build its callers with colorgo cc, or search a harness that calls it. colorgo graph shows what leads there.",
+		}
+	case search.BudgetSpent:
+		return &Reason{Cause: "The way was still open when the search ended.", Advice: adviceLonger + "."}
+	}
+	return &Reason{Cause: "The cause is " + string(b.Cause) + ".", Advice: "Read the report with the version of colorgo that wrote it."}
+}
+
+func inputNotRead(command []string) *Reason {
+	reason := &Reason{
+		Cause:  "The program never read its input, which was on stdin.",
+		Advice: "If it takes a file, put @@ where the file's name goes, as in: -- PROGRAM @@. Check its other arguments too.",
+	}
+	if slices.ContainsFunc(command, func(word string) bool { return strings.Contains(word, "@@") }) {
+		reason.Cause = "The program never read its input, the file at @@."
+		reason.Advice = "If it reads stdin, leave @@ out. Otherwise run it by hand to check its other arguments."
+	}
+	return reason
+}
+
+func (b *Blocked) contradiction() *Reason {
+	if b.Conflict == nil || len(b.Conflict.Stack) == 0 {
+		return &Reason{
+			Cause:  "No input can meet this condition with the values that this path computes.",
+			Advice: "The line may be dead code. If it needs a longer input, raise --max-length; if another path, add --seeds that take it.",
+		}
+	}
+	return &Reason{
+		Cause:    "The condition contradicts an earlier branch on this path.",
+		Evidence: []Evidence{{Frame: b.Conflict.Stack[0], Note: "which needed " + b.Conflict.Needs()}},
+		Advice:   "If every path to the line passes both branches, it is dead code. Otherwise add --seeds that come another way.",
+	}
+}
+
+func (b *Blocked) trackingLost() *Reason {
+	reason := &Reason{
+		Cause:  fmt.Sprintf("Tracking of the input was lost before this branch: %s.", b.Loss),
+		Advice: "Add a seed that passes this branch, or its tokens with --dict. Smaller seeds and plain C versions of such code help too.",
+	}
+	if b.LostIn != "" {
+		reason.Cause = fmt.Sprintf("Tracking of the input was lost in a call to %s, which was not built by colorgo.", b.LostIn)
+		reason.Advice = fmt.Sprintf("Build the library that holds %s with colorgo cc, or add a seed that passes this branch.", b.LostIn)
+	}
+	if len(b.Lost) > 0 {
+		reason.Evidence = []Evidence{{Frame: b.Lost[0]}}
+	}
+	return reason
+}
+
+func (b *Blocked) notFromInput() *Reason {
+	reason := &Reason{
+		Cause:  "The condition does not depend on the input's bytes.",
+		Advice: "If it is an option of the program or comes from its environment, give that after --. If earlier input sets it, add --seeds that do.",
+	}
+	for _, frame := range b.SetAt {
+		evidence := Evidence{Frame: frame}
+		if (len(b.Stack) == 0 || frame != b.Stack[0]) && !slices.Contains(reason.Evidence, evidence) {
+			reason.Evidence = append(reason.Evidence, evidence)
+		}
+	}
+	if len(reason.Evidence) > 0 {
+		reason.Cause += " What it tests is set at:"
+	}
+	return reason
+}

@@ -1,0 +1,188 @@
+package search
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"sort"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/trace"
+	"github.com/colorgo/colorgo/solvers"
+)
+
+// explainRecords bounds the records lifted to explain one branch.
+const explainRecords = 1 << 16
+
+// explainDeviation finds out why a branch did not go the other way. It may run the program again.
+func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) {
+	if d.event == nil {
+		w.explainConcrete(obstacle, d)
+		return
+	}
+	wanted := w.flipper.towards(d.event, d.side)
+	wanted.failures = uint32(max(1<<9/len(w.aim.open), 1<<5)) // which sets the solver's budget
+	obstacle.Decision = w.describe(wanted)
+	status, conflict := w.refute(wanted, obstacle.Offsets)
+	switch status {
+	case solvers.Unsat:
+		obstacle.Cause = Contradiction
+		if conflict != nil {
+			obstacle.Conflict = new(w.describeHeld(conflict))
+		}
+	case solvers.Sat:
+		w.tryPassing(obstacle, d, wanted)
+	default:
+		obstacle.Cause = SolverTimeOut
+	}
+}
+
+// refute asks whether a wish can hold on its path. Unlike the search's queries, it frees the
+// whole input, so that Unsat is a true contradiction: with the event returned, or if that is nil, in itself.
+func (w *worker) refute(wanted wish, offsets []int32) (solvers.Status, *trace.Event) {
+	f := &w.flipper
+	f.hasFocus = false
+	f.lifter.FocusAll(true, explainRecords)
+	value := f.lifter.Lift(wanted.event.Label)
+	if value == 0 {
+		return solvers.Unknown, nil
+	}
+	goal := wanted.condition(f.pool, value)
+	fits := f.pool.Binary(expr.Ule, f.lifter.Length(), f.pool.Const(uint64(w.options.MaxLength), 64))
+	path, events := []expr.Node{fits}, []*trace.Event{nil}
+	for _, event := range f.branchesBefore(wanted.event, offsets) {
+		if condition := f.held(event); condition != 0 {
+			path, events = append(path, condition), append(events, event)
+		}
+	}
+	statusUpTo := func(last int) solvers.Status { return f.query(wanted, path[:last+1:last+1], goal).status }
+	if status := statusUpTo(len(path) - 1); status != solvers.Unsat {
+		return status, nil
+	}
+	return solvers.Unsat, events[sort.Search(len(path)-1, func(last int) bool { return statusUpTo(last) == solvers.Unsat })]
+}
+
+// branchesBefore returns the earlier branches on an event's bytes, and on the bytes that those tie in.
+func (f *flipper) branchesBefore(event *trace.Event, offsets []int32) []*trace.Event {
+	const rounds, mostOffsets = 3, 4 * maxWindow
+	var branches []*trace.Event
+	for range rounds {
+		branches = branches[:0]
+		tied := slices.Clone(offsets)
+		for _, id := range f.conditions(nil, f.indexOf(event), offsets, true) {
+			if earlier := &f.trace.Events[id]; earlier.Kind != trace.Pin {
+				branches = append(branches, earlier)
+				if len(tied) < mostOffsets {
+					tied, _ = f.trace.AppendBytes(tied, earlier.Label, maxExplored)
+				}
+			}
+		}
+		slices.Sort(tied)
+		offsets = slices.Compact(tied)
+	}
+	return branches
+}
+
+// tryPassing explains a branch whose condition can be met, by running an input that meets it.
+func (w *worker) tryPassing(obstacle *Obstacle, d *deviation, wanted wish) {
+	input := w.flipper.solve(wanted).input
+	if input == nil { // it takes more of the input at once than the search's queries may change
+		obstacle.Cause = SolverTimeOut
+		return
+	}
+	diverged := *obstacle
+	diverged.Cause = Diverges
+	w.blameLoss(&diverged, d) // while the trace is still there
+	before := timesEntered(w.route.Path, d.side)
+	_, ran := w.run(input, executor.Traced)
+	if ran && d.side != graph.None && timesEntered(w.exec.Trace().Path, d.side) <= before {
+		*obstacle = diverged
+		return
+	}
+	obstacle.Cause = BudgetSpent
+}
+
+func timesEntered(path []int32, block int32) int {
+	times := 0
+	for _, entered := range path {
+		if entered == block {
+			times++
+		}
+	}
+	return times
+}
+
+// describeHeld spells the condition that an event went as it did.
+func (w *worker) describeHeld(event *trace.Event) Decision {
+	return w.describe(wish{event: event, condition: func(pool *expr.Pool, value expr.Node) expr.Node {
+		if held := w.flipper.held(event); held != 0 {
+			return held
+		}
+		return equals(pool, value, event.Value)
+	}})
+}
+
+// describe spells a wish over all of the input.
+func (w *worker) describe(wanted wish) Decision {
+	const mostOffsets = 256
+	f := &w.flipper
+	decision := Decision{Stack: w.route.Stack(wanted.event.Step), Condition: "(too large to show)"}
+	offsets, _ := f.trace.AppendBytes(nil, wanted.event.Label, explainRecords)
+	decision.Offsets = offsets[:min(len(offsets), mostOffsets)]
+	f.hasFocus = false
+	// With a free length, each byte would be shown with its test for the input's end.
+	for _, freeLength := range []bool{len(offsets) == 0 || int(offsets[len(offsets)-1]) >= len(f.trace.Input), true} {
+		f.lifter.FocusAll(freeLength, explainRecords)
+		value := f.lifter.Lift(wanted.event.Label)
+		if value == 0 {
+			break
+		}
+		condition := wanted.condition(f.pool, value)
+		if _, constant := f.pool.ConstValue(condition); constant {
+			decision.Condition = "false"
+			continue
+		}
+		decision.Condition = joinFields(f.pool.Format(condition, variableName))
+		break
+	}
+	return decision
+}
+
+func variableName(id uint32) string {
+	if offset, ok := trace.VarOffset(id); ok {
+		return fmt.Sprintf("input[%d]", offset)
+	}
+	if id == trace.LengthVar {
+		return "length"
+	}
+	return "number"
+}
+
+var joinedBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(input\[\d+\], )+input\[\d+\]\}`) })
+
+// joinFields rewrites {input[5], input[4]} as le16(input+4), and the other order as be16.
+func joinFields(condition string) string {
+	return joinedBytes().ReplaceAllStringFunc(condition, func(joined string) string {
+		var offsets []int
+		for _, digits := range strings.FieldsFunc(joined, func(r rune) bool { return r < '0' || r > '9' }) {
+			offset, _ := strconv.Atoi(digits)
+			offsets = append(offsets, offset)
+		}
+		order := "be"
+		if offsets[0] > offsets[1] {
+			order = "le"
+			slices.Reverse(offsets)
+		}
+		for i, offset := range offsets {
+			if offset != offsets[0]+i {
+				return joined
+			}
+		}
+		return fmt.Sprintf("%s%d(input+%d)", order, 8*len(offsets), offsets[0])
+	})
+}
