@@ -15,7 +15,7 @@
 struct cg_hot {
     void (*run)(void);              /* runs the program at r11 and answers in r11 */
     struct cg_trace_header *header; /* the path follows it */
-    const cg_label *no_labels;      /* the labels of arguments that are all concrete */
+    const void *zeros;              /* stands in for the colours, or for the labels of arguments */
     uint32_t max_path;
     uint32_t labelling;
     uint32_t pending;    /* how many threads have labels on the way into or out of a call */
@@ -27,7 +27,7 @@ struct cg_hot {
 
 #define CG_HOT_RUN 0
 #define CG_HOT_HEADER 8
-#define CG_HOT_NO_LABELS 16
+#define CG_HOT_ZEROS 16
 #define CG_HOT_MAX_PATH 24
 #define CG_HOT_LABELLING 28
 #define CG_HOT_PENDING 32

@@ -46,7 +46,7 @@ void cg_call_pass(const void *callee, unsigned index, cg_label label) {
 cg_label cg_call_argument(unsigned index) { return call.arguments[index]; }
 
 const cg_label *cg_call_enter(const void *self) {
-    const cg_label *labels = cg_hot->no_labels;
+    const cg_label *labels = cg_hot->zeros;
     if (call.callee == self) {
         __builtin_memcpy(call.received, call.arguments, sizeof call.received);
         labels = call.received;

@@ -8,7 +8,7 @@
 
 _Static_assert(offsetof(struct cg_hot, run) == CG_HOT_RUN, "layout");
 _Static_assert(offsetof(struct cg_hot, header) == CG_HOT_HEADER, "layout");
-_Static_assert(offsetof(struct cg_hot, no_labels) == CG_HOT_NO_LABELS, "layout");
+_Static_assert(offsetof(struct cg_hot, zeros) == CG_HOT_ZEROS, "layout");
 _Static_assert(offsetof(struct cg_hot, max_path) == CG_HOT_MAX_PATH, "layout");
 _Static_assert(offsetof(struct cg_hot, labelling) == CG_HOT_LABELLING, "layout");
 _Static_assert(offsetof(struct cg_hot, pending) == CG_HOT_PENDING, "layout");
@@ -17,12 +17,13 @@ _Static_assert(offsetof(struct cg_hot, filter) == CG_HOT_FILTER, "layout");
 _Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
 
 /* One count for every eight addresses of 32 bits, and room for a wide test of the last. */
-#define FILTER_SIZE (((size_t)1 << 29) + 8)
+#define FILTER_SIZE (((size_t)1 << 29) + 64)
+#define MAX_MODULE_BLOCKS ((size_t)1 << 26)
 
 struct cg_hot *cg_hot;
 
 /* Runs the program at r11, whose slots lie in the red zone below the return address, and answers
-   in r11. It keeps all other registers but r10, the flags and what AVX adds, so that a hook costs
+   in r11. It keeps all other registers but the flags and what AVX adds, so that a hook costs
    the concrete path no spill. */
 __attribute__((naked)) static void run_program(void) {
     __asm__("sub $128, %rsp\n"
@@ -32,7 +33,7 @@ __attribute__((naked)) static void run_program(void) {
             ".cfi_rel_offset %rbp, 0\n"
             "mov %rsp, %rbp\n"
             ".cfi_def_cfa_register %rbp\n"
-            ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9\n"
+            ".irp r, rax, rcx, rdx, rsi, rdi, r8, r9, r10\n"
             "push %\\r\n"
             ".endr\n"
             "sub $256, %rsp\n"
@@ -47,8 +48,8 @@ __attribute__((naked)) static void run_program(void) {
             ".irp n, 0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15\n"
             "movaps 16*\\n(%rsp), %xmm\\n\n"
             ".endr\n"
-            "lea -56(%rbp), %rsp\n"
-            ".irp r, r9, r8, rdi, rsi, rdx, rcx, rax\n"
+            "lea -64(%rbp), %rsp\n"
+            ".irp r, r10, r9, r8, rdi, rsi, rdx, rcx, rax\n"
             "pop %\\r\n"
             ".endr\n"
             "pop %rbp\n"
@@ -59,12 +60,11 @@ __attribute__((naked)) static void run_program(void) {
 }
 
 bool cg_hooks_init(void) {
-    static const cg_label no_labels[CG_CALL_SLOTS];
-    cg_hot = cg_reserve(sizeof *cg_hot + FILTER_SIZE);
+    cg_hot = cg_reserve(sizeof *cg_hot + FILTER_SIZE + MAX_MODULE_BLOCKS);
     if (!cg_hot)
         return false;
     cg_hot->run = run_program;
-    cg_hot->no_labels = no_labels;
+    cg_hot->zeros = cg_hot->filter + FILTER_SIZE;
     cg_hooks_end();
     /* Threads and child processes inherit the segment's base. */
     return cg_syscall(SYS_arch_prctl, ARCH_SET_GS, cg_hot) == 0;

@@ -1,0 +1,237 @@
+package pass
+
+import (
+	"math"
+	"slices"
+
+	llir "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/types"
+	"github.com/llir/llvm/ir/value"
+
+	"github.com/colorgo/colorgo/ir"
+	"github.com/colorgo/colorgo/rt"
+)
+
+// baseOf splits an address into a pointer and a constant that an instruction can add for free.
+func (t *tracer) baseOf(address value.Value) (value.Value, int64) {
+	address = ir.Unwrap(address)
+	if !isFieldAddress(address) {
+		return address, 0
+	}
+	base, offset := t.baseOf(operandsOf(address.(value.User))[0])
+	if gep, ok := address.(*llir.InstGetElementPtr); ok {
+		more, indices := t.offsetsOf(gep)
+		if offset += more; len(indices) > 0 || offset < math.MinInt32 || offset > math.MaxInt32 {
+			return address, 0
+		}
+	}
+	return base, offset
+}
+
+// ifLabelledAt guards a hook by the filter, or for a large range by whether the run has labels at all.
+func (t *tracer) ifLabelledAt(address value.Value, size, align uint64) guard {
+	const maxGroups = 16
+	if size == 0 || size > 8*maxGroups {
+		return ifLabelling
+	}
+	base, offset := t.baseOf(address)
+	slack := 8 - min(max(align, 1), 8)
+	return guard{base: base, offset: offset, groups: (size + slack + 7) / 8}
+}
+
+// addressAnd returns the terms of an address and of other scalars, with a register to spare for a guard.
+func (t *tracer) addressAnd(address value.Value, others ...value.Value) []term {
+	terms := t.termsOf(maxOperands-2, append([]value.Value{address}, others...)...)
+	if !terms[0].isLabelled() {
+		base, offset := t.baseOf(address)
+		terms[0] = plus(concrete(base), offset)
+	}
+	return terms
+}
+
+// hasShadow reports whether an access of a type at an address can be followed byte by byte.
+func hasShadow(address value.Value, t types.Type) bool {
+	vector, isVector := t.(*types.VectorType)
+	return address.Type().(*types.PointerType).AddrSpace == 0 && (!isVector || !hasBitLanes(vector))
+}
+
+func (t *tracer) traceLoad(inst *llir.InstLoad) {
+	if label := t.loadLabel(inst.Src, inst.ElemType, uint64(inst.Align)); label != nil {
+		t.labels[inst] = label
+	}
+	t.emitInOrder(inst)
+}
+
+// loadLabel returns the label of what is at an address. It comes before the access, which may crash.
+func (t *tracer) loadLabel(address value.Value, of types.Type, align uint64) value.Value {
+	if !hasShadow(address, of) {
+		return nil
+	}
+	load := do(stepLoadImage, t.StoreSize(of))
+	if width := scalarWidth(of); width > 0 {
+		load = do(stepLoad, width)
+	}
+	program := join(t.addressAnd(address)[0].code, load)
+	if isReadOnly(address) {
+		return t.ask(program)
+	}
+	return t.ask(program, t.ifLabelledAt(address, t.StoreSize(of), align))
+}
+
+func (t *tracer) traceStore(address, v value.Value, align uint64) {
+	size := t.StoreSize(v.Type())
+	switch {
+	case !hasShadow(address, v.Type()):
+		t.lose(rt.LossInstruction, v)
+	case isScalar(v):
+		in := t.addressAnd(address, v)
+		if !in[1].isLabelled() {
+			in[1] = number(in[1].width, 0) // only its width matters
+		}
+		t.run(join(in[0].code, in[1].code, do(stepStore)), t.ifLabelledAt(address, size, align))
+	default:
+		t.storeImage(address, t.labelOf(v), size, align)
+	}
+}
+
+func (t *tracer) storeImage(address, image value.Value, size, align uint64) {
+	program := join(t.addressAnd(address)[0].code, bareLabel(image), do(stepStoreImage, size))
+	t.run(program, t.ifLabelledAt(address, size, align))
+}
+
+// traceCopy follows the copy itself, as the runtime remembers the bytes that it labels.
+func (t *tracer) traceCopy(to, from, size value.Value) {
+	if !hasShadow(to, types.I8) || !hasShadow(from, types.I8) {
+		return
+	}
+	in := t.addressAnd(to, from, size)
+	guards := []guard{t.ifLabelledAt(to, constantOr0(size), 1)}
+	if guards[0] != ifLabelling && !isReadOnly(from) {
+		guards = append(guards, t.ifLabelledAt(from, constantOr0(size), 1))
+	}
+	t.run(join(in[0].code, in[1].code, in[2].code, do(stepCopy)), guards...)
+}
+
+func (t *tracer) traceFill(to, filler, size value.Value) {
+	if hasShadow(to, types.I8) {
+		in := t.addressAnd(to, filler, size)
+		t.run(join(in[0].code, in[1].code, in[2].code, do(stepFill)), t.ifLabelledAt(to, constantOr0(size), 1))
+	}
+}
+
+func constantOr0(v value.Value) uint64 {
+	if c, ok := v.(*constant.Int); ok {
+		return lowBits(c)
+	}
+	return 0
+}
+
+// An atomic update and its shadow are not one step. If threads race between the two, the bytes
+// do not match their labels, and the labels are dropped.
+func (t *tracer) traceAtomicUpdate(inst *llir.InstAtomicRMW) {
+	if !isScalar(inst) || !hasShadow(inst.Dst, inst.Type()) {
+		t.lose(rt.LossInstruction, inst.X)
+		t.emitInOrder(inst)
+		return
+	}
+	address, operand := t.leaf(inst.Dst), t.leaf(inst.X)
+	t.labels[inst] = t.loadLabel(inst.Dst, inst.Type(), 1)
+	t.emitInOrder(inst)
+	updated, ok := atomicResult(inst.Op, t.termOf(inst), operand)
+	if !ok {
+		t.lose(rt.LossInstruction, inst, inst.X)
+	}
+	t.run(join(address.code, updated.code, do(stepStore)), t.ifLabelledAt(inst.Dst, t.StoreSize(inst.Type()), 1))
+}
+
+func atomicResult(op enum.AtomicOp, old, operand term) (term, bool) {
+	plain := map[enum.AtomicOp]rt.Op{
+		enum.AtomicOpAdd: rt.OpAdd, enum.AtomicOpSub: rt.OpSub,
+		enum.AtomicOpAnd: rt.OpAnd, enum.AtomicOpOr: rt.OpOr, enum.AtomicOpXor: rt.OpXor,
+		enum.AtomicOpMin: rt.OpSMin, enum.AtomicOpMax: rt.OpSMax, enum.AtomicOpUMin: rt.OpUMin, enum.AtomicOpUMax: rt.OpUMax,
+		enum.AtomicOpFAdd: rt.OpFAdd, enum.AtomicOpFSub: rt.OpFSub,
+	}
+	width := old.width
+	switch {
+	case op == enum.AtomicOpXChg:
+		return operand, true
+	case op == enum.AtomicOpNAnd:
+		ones := resize(number(1, 1), width, rt.OpSExt)
+		return apply(rt.OpXor, width, apply(rt.OpAnd, width, old, operand), ones), true
+	case plain[op] != 0 && (plain[op] < rt.OpFAdd || width >= 32):
+		return apply(plain[op], width, old, operand), true
+	}
+	return number(width, 0), false
+}
+
+// traceCompareExchange labels the pair {old, old == expected}, and memory if it was written.
+func (t *tracer) traceCompareExchange(inst *llir.InstCmpXchg) {
+	valueType := inst.New.Type()
+	if !hasShadow(inst.Ptr, valueType) {
+		t.emitInOrder(inst)
+		return
+	}
+	address, expected, replacement := t.leaf(inst.Ptr), t.leaf(inst.Cmp), t.leaf(inst.New)
+	oldLabel := t.loadLabel(inst.Ptr, valueType, 1)
+	t.emitInOrder(inst)
+	old := withLabel(t.block.NewExtractValue(inst, 0), oldLabel)
+	stored := apply(rt.OpIte, old.width, concrete(t.block.NewExtractValue(inst, 1)), replacement, old)
+	t.run(join(address.code, stored.code, do(stepStore)), t.ifLabelledAt(inst.Ptr, t.StoreSize(valueType), 1))
+	t.defineImage(inst, put(old, 0), put(apply(rt.OpEq, 1, old, expected), t.FieldOffset(inst.Typ, 1)))
+}
+
+// addFrameObjects tells the runtime the bounds of the frame's arrays.
+func (t *tracer) addFrameObjects(frame []*llir.InstAlloca) {
+	arrays := slices.DeleteFunc(slices.Clone(frame), func(a *llir.InstAlloca) bool {
+		return a.NElems == nil && !holdsArray(a.ElemType)
+	})
+	if len(arrays) == 0 && countAllocas(t.f.Func) > len(frame) {
+		// Arrays of variable size come later, and need a mark to be released to.
+		arrays = append(arrays, t.block.NewAlloca(types.I8))
+	}
+	for group := range slices.Chunk(arrays, maxOperands) {
+		var program code
+		for _, alloca := range group {
+			program = join(program, t.addObject(alloca))
+		}
+		if t.objectMark == nil {
+			t.objectMark = t.ask(program, ifLabelling)
+		} else {
+			t.run(program, ifLabelling)
+		}
+	}
+}
+
+func countAllocas(f *llir.Func) int {
+	count := 0
+	for _, inst := range instructions(f) {
+		if _, ok := inst.(*llir.InstAlloca); ok {
+			count++
+		}
+	}
+	return count
+}
+
+func (t *tracer) addObject(alloca *llir.InstAlloca) code {
+	size := number(64, t.Size(alloca.ElemType))
+	if alloca.NElems != nil {
+		size = apply(rt.OpMul, 64, resize(concrete(alloca.NElems), 64, rt.OpZExt), size)
+	}
+	return join(concrete(alloca).code, size.code, do(stepAddObject))
+}
+
+func (t *tracer) traceDynamicAlloca(inst *llir.InstAlloca) {
+	if inst.NElems != nil {
+		count := resize(t.termOf(inst.NElems), 64, rt.OpZExt)
+		size := apply(rt.OpMul, 64, count, number(64, t.Size(inst.ElemType)))
+		t.run(join(size.code, do(stepPin, uint64(rt.UseAllocation))))
+	}
+	t.emitInOrder(inst)
+	t.run(t.addObject(inst), ifLabelling)
+}
+
+func (t *tracer) releaseFrameObjects() {
+	t.run(join(bareLabel(t.objectMark), do(stepRelease)))
+}
