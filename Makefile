@@ -1,0 +1,53 @@
+# make          bin/colorgo, bin/colorgo-cc and bin/colorgo-c++
+# make demo     reach a line of examples/parser
+# make test     the tests
+# make lint     go vet and golangci-lint
+# make csmith   compare plain and instrumented builds of random programs
+#
+# Z3 is built in when its headers are installed. Z3=no or Z3=yes overrides that.
+
+GO ?= go
+GOLANGCI_LINT ?= golangci-lint
+CSMITH_PROGRAMS ?= 300
+
+Z3 ?= $(shell printf '\043include <z3.h>\n' | $$($(GO) env CC) $(CGO_CFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
+WITH_Z3 = $(filter yes,$(Z3))
+GO_ENV = CGO_ENABLED=$(if $(WITH_Z3),1,0)
+GO_TAGS = $(if $(WITH_Z3),-tags z3)
+
+DEMO_SOURCE = examples/parser/parser.c
+DEMO_LINE = $(shell grep -n 'the demo reaches this line' $(DEMO_SOURCE) | cut -d: -f1)
+
+.PHONY: build demo test lint csmith clean
+
+build:
+	$(GO_ENV) $(GO) build $(GO_TAGS) -ldflags '$(GO_LDFLAGS)' -o bin/colorgo ./cmd/colorgo
+	ln -sf colorgo bin/colorgo-cc
+	ln -sf colorgo bin/colorgo-c++
+
+demo:
+	@sh .ci/need clang
+	@$(MAKE) --no-print-directory build
+	rm -rf bin/demo && mkdir bin/demo
+	bin/colorgo cc -O2 -g $(DEMO_SOURCE) -o bin/demo/parser
+	bin/colorgo reach --target parser.c:$(DEMO_LINE) --seeds examples/parser/seed.bin --out bin/demo/out -- bin/demo/parser @@
+
+test:
+	@sh .ci/need clang sanitizers gcc g++ cmake
+	$(GO_ENV) COLORGO_WERROR=1 $(GO) test $(GO_TAGS) ./...
+
+lint:
+	CGO_ENABLED=0 $(GO) vet ./...
+	$(if $(WITH_Z3),$(GO_ENV) $(GO) vet $(GO_TAGS) ./...)
+	$(GO_ENV) $(GOLANGCI_LINT) run --tests $(if $(WITH_Z3),--build-tags z3) ./...
+
+csmith:
+	@sh .ci/need clang csmith libcsmith-dev
+	@$(MAKE) --no-print-directory build
+	$(GO) test -count=1 -timeout=0 -v -run=TestCsmith ./internal/compiler \
+		-csmith=$(CSMITH_PROGRAMS) -colorgo=$(CURDIR)/bin/colorgo
+
+clean:
+	rm -rf bin
+
+-include packaging/packaging.mk
