@@ -72,9 +72,18 @@ func (m *Module) Append(text string) { m.appended = append(m.appended, text) }
 
 // AddConstructor lists a void() function in llvm.global_ctors. Low priorities run first.
 func (m *Module) AddConstructor(f *llir.Func, priority int) {
+	m.addPrioritised("llvm.global_ctors", f, priority)
+}
+
+// AddDestructor lists a void() function in llvm.global_dtors. Low priorities run last.
+func (m *Module) AddDestructor(f *llir.Func, priority int) {
+	m.addPrioritised("llvm.global_dtors", f, priority)
+}
+
+func (m *Module) addPrioritised(list string, f *llir.Func, priority int) {
 	entry := constant.NewStruct(types.NewStruct(types.I32, f.Type(), types.I8Ptr),
 		constant.NewInt(types.I32, int64(priority)), f, constant.NewNull(types.I8Ptr))
-	m.addEntry("llvm.global_ctors", entry)
+	m.addEntry(list, entry)
 }
 
 // AddUsed lists a global in llvm.used, which keeps it from the optimiser and from --gc-sections.

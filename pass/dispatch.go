@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"fmt"
 	"strings"
 
 	llir "github.com/llir/llvm/ir"
@@ -9,6 +10,12 @@ import (
 	"github.com/llir/llvm/ir/types"
 
 	"github.com/colorgo/colorgo/ir"
+)
+
+// The names of private copies end in these.
+const (
+	fullSuffix     = ".full"
+	borrowedSuffix = ".borrowed"
 )
 
 // dispatchesAtSymbol reports whether the lean body tests the mode. Otherwise only this module's
@@ -44,14 +51,41 @@ func (u *unit) cloneFull(f *function) {
 	if f.untraced {
 		return
 	}
-	f.full, _ = u.Clone(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+".full")
+	f.full, _ = u.Clone(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+fullSuffix)
 	f.full.Prefix, f.full.Prologue, f.full.UnnamedAddr = nil, nil, enum.UnnamedAddrNone
+	u.keepNameInLineTables(f.full)
 	// Hooks put their operands below the stack pointer.
 	u.AddAttrs(f.full, "noredzone")
 	if !f.isForcedInline() {
 		f.full.Comdat = f.Comdat
 		u.RemoveAttrs(f.full, "alwaysinline", "inlinehint")
 		u.AddAttrs(f.full, "noinline")
+	}
+}
+
+// keepNameInLineTables makes line tables name a private function, which has no symbol to name it.
+// Otherwise LLVM leaves out of them any function that has nothing inlined.
+func (u *unit) keepNameInLineTables(f *llir.Func) {
+	subprogram, ok := ir.Attachment(f, "dbg")
+	if !ok {
+		return
+	}
+	var compileUnit ir.Node
+	if _, err := fmt.Sscanf(u.NodeField(subprogram, "unit"), "!%d", &compileUnit); err != nil {
+		return
+	}
+	if u.NodeField(compileUnit, "emissionKind") != "LineTablesOnly" {
+		return
+	}
+	u.addNodeField(compileUnit, "debugInfoForProfiling", "true")
+	if name := strings.TrimSuffix(strings.TrimSuffix(f.GlobalName, fullSuffix), borrowedSuffix); strings.HasPrefix(name, "_Z") {
+		u.addNodeField(subprogram, "linkageName", ir.Quote(name))
+	}
+}
+
+func (u *unit) addNodeField(n ir.Node, name, text string) {
+	if u.NodeField(n, name) == "" {
+		u.SetNodeText(n, strings.TrimSuffix(u.NodeText(n), ")")+", "+name+": "+text+")")
 	}
 }
 

@@ -198,7 +198,7 @@ func (t *tracer) traceDivision(inst llir.Instruction) {
 	if width > 0 && width <= 64 && isVariable(divisor) {
 		t.run(join(t.leaf(divisor).code, do(stepEvent, uint64(rt.EventDivisor))))
 		t.emitInOrder(inst)
-		t.operand(t.convert(word{operand: inst.(value.Value), role: asValue}), "r")
+		t.printf("# after $%d", t.operand(t.convert(word{operand: inst.(value.Value), role: asValue}), "r"))
 	} else {
 		t.emitInOrder(inst)
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/ir"
+	"github.com/colorgo/colorgo/pass/internal/valueflow"
 )
 
 // extractGraph numbers f's blocks and adds them to the module's graph.
@@ -55,6 +56,26 @@ func (u *unit) extractBlock(f *function, block *llir.Block) {
 	g.Edges = append(g.Edges, f.edgesOf(block)...)
 	b.NumEdges, b.NumLines = int32(len(g.Edges))-b.FirstEdge, int32(len(g.Lines))-b.FirstLine
 	g.Blocks = append(g.Blocks, b)
+}
+
+// extractFlow adds what points-to analysis and blame need to know of the module's values.
+func (u *unit) extractFlow() {
+	funcs := make([]*llir.Func, len(u.functions))
+	for i, f := range u.functions {
+		funcs[i] = f.Func
+	}
+	u.graph.Flow = valueflow.Extract(u.Module, funcs, valueflow.Numbering{
+		Block: func(block *llir.Block) int32 {
+			if f := u.functionOf[block.Parent]; f != nil {
+				if id, ok := f.blockIDs[block]; ok {
+					return id
+				}
+			}
+			return graph.None
+		},
+		Symbol:    func(symbol constant.Constant) int32 { return u.symbolID(symbol) },
+		EndsBlock: endsBlock,
+	}).Encode()
 }
 
 func isSymbol(v value.Value) bool {

@@ -18,7 +18,7 @@ import (
 // Options adjusts what [Instrument] does. The zero value traces everything.
 type Options struct {
 	// Untraced selects functions to compile plain. It is asked with a function's absolute
-	// file and its name, both as in the source and as the linker has it.
+	// file and its symbol.
 	Untraced func(file, function string) bool
 }
 
@@ -75,6 +75,7 @@ var stages = []struct {
 	{"shape blocks", eachFunction((*unit).shapeBlocks)},
 	{"list symbols", (*unit).listSymbols},
 	{"extract graph", eachFunction((*unit).extractGraph)},
+	{"extract value flow", (*unit).extractFlow},
 	{"declare tables", (*unit).declareTables},
 	// Every full body must exist before the first is instrumented, since they call each other.
 	{"clone", eachFunction((*unit).cloneFull)},
@@ -143,7 +144,7 @@ func (u *unit) chooseFunctions() {
 		u.functions = append(u.functions, f)
 		u.functionOf[definition] = f
 		name, at := u.Source(definition)
-		if listed := u.options.Untraced; listed != nil && (listed(at.File, name) || listed(at.File, u.linkerName(definition))) {
+		if listed := u.options.Untraced; listed != nil && listed(at.File, u.linkerName(definition)) {
 			f.untraced = true
 		} else if reason := obstacle(definition); reason != "" {
 			f.untraced = true

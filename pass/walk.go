@@ -85,11 +85,17 @@ func isLifetimeMarker(inst any) bool { return strings.HasPrefix(calleeName(inst)
 // isCall reports whether inst is a call in the graph's sense: not of an intrinsic or of assembly.
 func isCall(inst any) bool {
 	call, ok := ir.CallOf(inst)
-	if !ok {
+	return ok && endsBlock(call)
+}
+
+func endsBlock(call ir.Call) bool {
+	switch callee := call.Callee().(type) {
+	case *llir.InlineAsm:
 		return false
+	case *llir.Func:
+		return !strings.HasPrefix(callee.GlobalName, "llvm.")
 	}
-	_, isAssembly := call.Callee().(*llir.InlineAsm)
-	return !isAssembly && !isIntrinsic(inst)
+	return true
 }
 
 // callOf returns the call or invoke that ends a shaped block, or nil.
