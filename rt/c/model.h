@@ -16,7 +16,7 @@
 #include "term.h"
 
 #define CG_MODEL(type, name, parameters) \
-    __attribute__((visibility("default"))) type __colorgo_model_##name parameters
+    __attribute__((visibility("default"), no_builtin)) type __colorgo_model_##name parameters
 
 #define CG_UNLESS_LABELLING(call) \
     if (!cg_trace.labelling)      \
