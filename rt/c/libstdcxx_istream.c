@@ -44,6 +44,13 @@ static struct cg_term reaches(const struct reading *r, size_t at) {
     return r->text.offset < 0 ? cg_fixed(1, at < r->text.length) : cg_input_has(r->text.offset + at);
 }
 
+/* What is missing can be inserted before the white space that was skipped for it. */
+static struct cg_stream *end_missing(const struct reading *r, size_t at, char sample) {
+    int64_t origin = r->text.length ? cg_text_origin(&r->text, 0, 0) : r->end;
+    char text[] = {' ', sample};
+    return end_read(r, at + 1, cg_insertion(origin, text + (origin == 0), 2 - (origin == 0)));
+}
+
 #define READ_MODEL(name, parameters, arguments, ending)  \
     CG_CXX_MODEL(struct cg_stream *, name, parameters) { \
         CG_UNLESS_LABELLING(CG_REAL(name) arguments);    \
@@ -58,6 +65,8 @@ static struct cg_stream *end_char(const struct reading *r, char *to, bool skips)
     size_t at = skips && r->ios->flags & CG_IOS_SKIP_SPACE ? cg_text_skip_space(&r->text, 0) : 0;
     if (succeeded(r))
         cg_text_label_copy(to, &r->text, at, 1);
+    else if (skips)
+        return end_missing(r, at, 'A');
     return end_read(r, at + 1, reaches(r, at));
 }
 
@@ -137,13 +146,6 @@ READ_MODEL(_ZNSi7getlineEPclc, (struct cg_stream *stream, char *to, long capacit
            (stream, to, capacity, delimiter), end_array_line(&r, to, capacity, delimiter))
 READ_MODEL(_ZNSi7getlineEPcl, (struct cg_stream *stream, char *to, long capacity), (stream, to, capacity),
            end_array_line(&r, to, capacity, '\n'))
-
-/* A word or a number that is missing can be inserted before the white space that was skipped for it. */
-static struct cg_stream *end_missing(const struct reading *r, size_t at, char sample) {
-    int64_t origin = r->text.length ? cg_text_origin(&r->text, 0, 0) : r->end;
-    char text[] = {' ', sample};
-    return end_read(r, at + 1, cg_insertion(origin, text + (origin == 0), 2 - (origin == 0)));
-}
 
 static struct cg_stream *end_word(const struct reading *r, char *to, size_t length, struct cg_string *string) {
     size_t at = cg_text_skip_space(&r->text, 0);

@@ -200,7 +200,7 @@ PUZZLE(strstr, "AAAAAAAAAAAAAAAA") { return strstr(slurp(), "needle") == text + 
 
 PUZZLE(strstr_in_a_short_line, "a\n") { return line() && strcasestr(text, "Haystack"); }
 
-PUZZLE(ordering, "mmmm") { return strcmp(slurp(), "abc") < 0 && memcmp(text, "abb", 3) > 0; }
+PUZZLE(ordering, "mmmm") { return strcmp(slurp(), "abd") < 0 && memcmp(text, "abb", 3) > 0; }
 
 PUZZLE(both_sides_labelled, "abcdefgh") { return fread(text, 8, 1, stdin) && !strncmp(text, text + 4, 4) && text[1]; }
 
