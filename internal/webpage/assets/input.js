@@ -1,0 +1,90 @@
+// The input against its seed.
+
+const hues = 8;
+
+function decode(base64) {
+  return Array.from(atob(base64 ?? ''), (c) => c.charCodeAt(0));
+}
+
+function hex(value, digits = 2) {
+  return value.toString(16).padStart(digits, '0');
+}
+
+// changesOf groups a target's edits by the branch that forced them, in the order of the search.
+function changesOf(target) {
+  const byBranch = new Map();
+  for (const edit of [...(target.detail?.edits ?? [])].sort((a, b) => a.step - b.step)) {
+    const key = edit.branch ? `${edit.branch.file}:${edit.branch.line}` : '';
+    if (!byBranch.has(key)) byBranch.set(key, { number: byBranch.size + 1, branch: edit.branch, edits: [] });
+    byBranch.get(key).edits.push({ ...edit, was: decode(edit.was) });
+  }
+  return [...byBranch.values()];
+}
+
+// tie gives a node the colour of a change. All that share it light up together.
+function tie(node, change) {
+  node.classList.add(change.branch ? `hue${(change.number - 1) % hues}` : 'mutated');
+  node.dataset.change = change.number;
+  const light = (on) => () => {
+    for (const other of document.querySelectorAll(`[data-change="${change.number}"]`)) other.classList.toggle('lit', on);
+  };
+  node.addEventListener('mouseenter', light(true));
+  node.addEventListener('mouseleave', light(false));
+  return node;
+}
+
+function chip(change) {
+  return tie(html('span.chip', change.number), change);
+}
+
+function byteCell(offset, value, changes, tested) {
+  const cell = html(`span.byte.${tested.has(offset) ? 'tested' : ''}`, html('b', hex(value)));
+  cell.title = `byte ${offset}`;
+  for (const change of changes) {
+    const edit = change.edits.find((e) => offset >= e.offset && offset < e.offset + e.length);
+    if (!edit) continue;
+    const was = edit.was[offset - edit.offset];
+    cell.append(html('small', was === undefined ? '+' : hex(was)));
+    cell.classList.add(was === undefined && value === 0 ? 'padding' : 'changed');
+    cell.title += change.branch ? `, for the branch at ${plain(place(change.branch))}` : ', by mutation';
+    tie(cell, change);
+  }
+  return cell;
+}
+
+function hexRows(view, changes, tested) {
+  const rows = [];
+  let next = 0;
+  const skipTo = (offset) => offset > next && rows.push(html('div.gap', `⋯ ${count(offset - next, 'byte')}`));
+  for (const { offset, bytes: encoded } of view.rows) {
+    const bytes = decode(encoded);
+    const text = bytes.map((b) => (b >= 32 && b < 127 ? String.fromCharCode(b) : '·')).join('');
+    skipTo(offset);
+    rows.push(html('div.row', html('span.offset', hex(offset, 4)),
+      html('span.bytes', bytes.map((b, i) => byteCell(offset + i, b, changes, tested))), html('span.text', text)));
+    next = offset + bytes.length;
+  }
+  skipTo(view.length);
+  return rows;
+}
+
+function changeRow(change) {
+  const edits = [...change.edits].sort((a, b) => a.offset - b.offset);
+  const ranges = edits.map((e) => (e.length > 1 ? `${e.offset}–${e.offset + e.length - 1}` : e.offset));
+  const one = edits.length === 1 && edits[0].length === 1;
+  const bytes = html('span.range', clip(`${one ? 'byte' : 'bytes'} ${ranges.join(', ')}`, 40));
+  const why = change.branch ? [html('span.place', place(change.branch)), snippet(change.branch)] : html('span.place', 'mutation');
+  return tie(html('div.change', chip(change), bytes, why), change);
+}
+
+function inputCard(target, changes) {
+  if (!target.bytes) return null;
+  const { steps = 0, seed_length: seed = 0 } = target.detail ?? {};
+  const origin = steps > 0 ? `${count(steps, 'step')} from a seed of ${seed.toLocaleString('en')}` : 'from a seed';
+  const tested = new Set(target.blocked?.offsets);
+  const notes = [changes.length > 0 && 'Under a changed byte is the seed’s; + marks a new one.', tested.size > 0 && 'The condition reads the outlined bytes.'];
+  return card(isFound(target) ? 'Input' : 'Closest input', `${count(target.bytes.length, 'byte')}, ${origin}`,
+    target.bytes.length > 0 ? html('div.hex', hexRows(target.bytes, changes, tested)) : html('p.empty', 'The input is empty.'),
+    changes.length > 0 && html('div.changes', changes.map(changeRow)),
+    notes.some(Boolean) && html('footer', notes.filter(Boolean).join(' ')));
+}
