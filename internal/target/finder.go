@@ -23,19 +23,20 @@ var (
 // Finder looks up source positions in a program.
 type Finder struct {
 	*graph.Program
-	probes map[int32]map[int32][]int32 // file -> line -> probes
+	probes     map[int32]map[int32][]int32 // file -> line -> probes
+	shortNames map[int32]string
 }
 
 // NewFinder returns a finder for a program.
 func NewFinder(p *graph.Program) *Finder {
-	return &Finder{Program: p, probes: map[int32]map[int32][]int32{}}
+	return &Finder{Program: p, probes: map[int32]map[int32][]int32{}, shortNames: map[int32]string{}}
 }
 
 // SplitPlace reads "FILE:LINE" or "FILE,LINE". A column after the line is ignored.
 func SplitPlace(place string) (file string, line int32, err error) {
 	file, line, ok := cutNumber(strings.TrimSpace(place))
 	if !ok || file == "" || line <= 0 {
-		return "", 0, fmt.Errorf("%q is not of the form FILE:LINE", place)
+		return "", 0, fmt.Errorf("%.80q is not of the form FILE:LINE", place)
 	}
 	if rest, number, hasColumn := cutNumber(file); hasColumn && rest != "" && number > 0 {
 		return rest, number, nil
@@ -73,20 +74,15 @@ func (f *Finder) Line(place string) (Target, error) {
 // File returns the source file whose path ends in tail. The result has several
 // entries if the build named that one file by several paths.
 func (f *Finder) File(tail string) ([]int32, error) {
-	clean := path.Clean(tail)
+	clean := path.Clean(strings.ReplaceAll(tail, `\`, "/"))
 	for strings.HasPrefix(clean, "../") {
 		clean = clean[len("../"):]
 	}
-	var files []int32
-	for id, full := range f.Files {
-		if full == clean || strings.HasSuffix(full, "/"+clean) {
-			files = append(files, int32(id))
-		}
+	files, shared := f.Closest(clean)
+	if shared < len(components(clean)) {
+		return nil, fmt.Errorf("%s: %w%s", tail, ErrNoFile, f.filesLike(clean))
 	}
-	if len(files) == 0 {
-		return nil, fmt.Errorf("%s: %w%s", tail, ErrNoFile, f.namesakes(clean))
-	}
-	if slices.ContainsFunc(files[1:], func(id int32) bool { return !sameFile(f.Files[id], f.Files[files[0]]) }) {
+	if !f.OneFile(files) {
 		return nil, fmt.Errorf("%s is ambiguous; give more of its path: %s", tail, f.list(files))
 	}
 	return files, nil
@@ -98,7 +94,7 @@ func sameFile(a, b string) bool {
 	return errFirst == nil && errSecond == nil && os.SameFile(first, second)
 }
 
-func (f *Finder) namesakes(tail string) string {
+func (f *Finder) filesLike(tail string) string {
 	var files []int32
 	for id, full := range f.Files {
 		if strings.EqualFold(path.Base(full), path.Base(tail)) {

@@ -16,6 +16,8 @@ type Target struct {
 	Fault *Fault
 	// Weight is its share of the effort against other targets. Zero means 1.
 	Weight float64
+	// Speculative marks one of many guesses. A miss is expected, and needs no explaining.
+	Speculative bool
 }
 
 // Step is a place to execute.
@@ -46,8 +48,12 @@ const (
 	NullAccess
 	// ZeroDivisor is a division by zero.
 	ZeroDivisor
-	// LargeAllocation is an allocation of at least Fault.Size bytes.
+	// LargeAllocation is an allocation of at least Fault.Size bytes, at which the program crashes.
 	LargeAllocation
+	// ExcessiveAllocation is one of at least Fault.Size bytes, whether or not the program survives it.
+	ExcessiveAllocation
+	// DeepRecursion is a stack that runs out. The place is a call in the cycle.
+	DeepRecursion
 	// Inherent needs no solving: a failed assertion or check, or the last step of a use after free.
 	Inherent
 )
@@ -56,7 +62,24 @@ const (
 type Fault struct {
 	Kind FaultKind
 	Size uint64
-	// Matches judges a fresh run that crashed there, from what it wrote to
-	// stderr and the signal or exit code that ended it. Nil accepts any crash.
-	Matches func(stderr []byte, status int) bool
+	// Before asks for an access before its object's start, rather than past its end.
+	Before bool
+	// Beneath allows the fault to lie in a function that is called from the place.
+	Beneath bool
+	// Stack judges the blocks on a crashed run's stack, innermost first. Nil accepts any stack at the place.
+	Stack func(blocks []int32) bool
+	// Matches judges a fresh run that crashed there. Nil accepts any crash. Workers call it concurrently.
+	Matches func(Death) bool
+}
+
+// Death tells how a fresh run crashed.
+type Death struct {
+	// Input is the path of the file that it ran on.
+	Input  string
+	Stderr []byte
+	Signal int
+	// StackUnknown means that the run was too long for its path to be kept.
+	StackUnknown bool
+	// LineUnknown means that the run may have died at another line of the same block.
+	LineUnknown bool
 }

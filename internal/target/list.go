@@ -1,0 +1,96 @@
+package target
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/colorgo/colorgo/internal/textfile"
+)
+
+// Listed is one entry of a list of targets.
+type Listed struct {
+	// Place is "FILE:LINE".
+	Place string
+	// Weight is zero if none was given.
+	Weight float64
+}
+
+// ParseList reads AFLGo's BBtargets.txt: a FILE:LINE or FILE,LINE on each line, and after it an optional weight.
+func ParseList(data []byte) ([]Listed, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	var list []Listed
+	for i, row := range strings.Split(text, "\n") {
+		row, _, _ = strings.Cut(" "+strings.ReplaceAll(row, "\t", " "), " #")
+		if row = strings.TrimSpace(row); row == "" {
+			continue
+		}
+		entry, err := parseListed(row)
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+1, err)
+		}
+		list = append(list, entry)
+	}
+	if len(list) == 0 {
+		return nil, errors.New("it holds only comments")
+	}
+	return list, nil
+}
+
+func parseListed(row string) (Listed, error) {
+	var entry Listed
+	if cut := strings.LastIndexAny(row, " ,;\u00a0"); cut >= 0 {
+		place := strings.TrimRight(row[:cut], " ,;\u00a0")
+		if _, _, err := SplitPlace(place); err == nil {
+			written := strings.TrimLeft(row[cut:], " ,;\u00a0")
+			entry.Weight, err = strconv.ParseFloat(written, 64)
+			if err != nil || !(entry.Weight > 0) || math.IsInf(entry.Weight, 0) {
+				return Listed{}, fmt.Errorf("the weight %.40q is not a positive number", written)
+			}
+			row = place
+		}
+	}
+	file, line, err := SplitPlace(row)
+	if err != nil {
+		return Listed{}, err
+	}
+	if _, _, err := SplitPlace(file); err == nil {
+		return Listed{}, fmt.Errorf("%.80q has more numbers than a line and a weight", row)
+	}
+	entry.Place = fmt.Sprintf("%s:%d", file, line)
+	return entry, nil
+}
+
+// Sequence returns the target that is met by executing lines in order, given as "a.c:1,b.c:2".
+func (f *Finder) Sequence(places string) (Target, error) {
+	var sequence Target
+	var names []string
+	for place := range strings.SplitSeq(places, ",") {
+		line, err := f.Line(place)
+		if err != nil {
+			return Target{}, err
+		}
+		names, sequence.Steps = append(names, line.Name), append(sequence.Steps, line.Steps...)
+	}
+	// One pass over a line with several blocks must not count as two.
+	for i := len(sequence.Steps) - 1; i > 0; i-- {
+		if before, step := &sequence.Steps[i-1], &sequence.Steps[i]; before.Probes[0] == step.Probes[0] {
+			before.Probes, step.Probes = f.firstInEachFunc(before.Probes), f.firstInEachFunc(step.Probes)
+		}
+	}
+	sequence.Name = strings.Join(names, ",")
+	return sequence, nil
+}
+
+func (f *Finder) firstInEachFunc(probes []int32) []int32 {
+	return slices.CompactFunc(slices.Clone(probes), func(a, b int32) bool { return f.FuncOfProbe(a) == f.FuncOfProbe(b) })
+}
+
+// FuncOfProbe returns the function that holds a probe.
+func (f *Finder) FuncOfProbe(probe int32) int32 { return f.Blocks[f.BlockOfProbe(probe)].Func }
