@@ -15,7 +15,7 @@ static void widths(void) {
     KEEP((x < y) + (x <= y) + (x > y) + (x >= y) + (a < b) + (a <= b) + (a > b) + (a >= b) + (a == b));
     KEEP((signed char)a + (short)b);
     KEEP(x < 0 ? 4 : 9);
-    KEEP(a > 5 && b > 7);
+    KEEP(a + 1 != 7 && b > 7);
     KEEP((_Bool)in[3]);
     KEEP(1u - (2u - (3u - (4u - (5u - (6u - (7u - (8u - (9u - (1u - (2u - (3u - (4u - (5u - (6u - (7u - a))))))))))))))));
     KEEP(in[0] + in[1] * in[2] + in[3] * in[4] + (in[5] ^ in[6]) * (in[7] | in[8]));
