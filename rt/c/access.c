@@ -12,6 +12,7 @@ enum {
     MAX_SNAPSHOTS = 64,           /* of one table, after which it counts as a work area */
     MAX_COPY_BY_TABLE = 32,
     MAX_LABELLED_FILL = 4096,
+    MAX_ROOT_DEPTH = 12,
     CACHE_SLOTS = 512,
 };
 
@@ -64,20 +65,29 @@ static void report(enum cg_event_kind kind, const struct access *access) {
     });
 }
 
-/* Pinning a pointer pins it plus any constant, so such accesses to one object share a key. */
+/* Names what varies in an address, looking through the constants and extensions that lose nothing of it. */
+static uint64_t root_of(cg_label label, int depth) {
+    for (; depth > 0; depth--) {
+        const struct cg_record *record = &cg_trace.records[label];
+        bool scales = record->op == CG_MUL || (record->op == CG_SHL && record->a);
+        bool adds = record->op == CG_ADD || record->op == CG_SUB;
+        if (record->a && record->b)
+            return adds ? key_of(root_of(record->a, depth / 2), root_of(record->b, depth / 2)) : label;
+        if (!adds && !scales && record->op != CG_ZEXT && record->op != CG_SEXT)
+            break;
+        label = record->a | record->b;
+    }
+    return label;
+}
+
+/* Pinning p[i] pins p[i + 1] and p[2 * i] too, so such accesses to one object share a key. */
 static uint64_t pin_key(const struct access *access) {
-    const struct cg_record *record = &cg_trace.records[access->label];
-    cg_label root = record->op == CG_ADD && !record->b ? record->a : access->label;
-    return key_of(access->object.base, (uint64_t)root << 8 | access->use);
+    return key_of(access->object.base, root_of(access->label, MAX_ROOT_DEPTH) << 8 | access->use);
 }
 
-static bool is_pinned(const struct access *access) {
-    uint64_t key = pin_key(access);
-    return cache->pins[key % CACHE_SLOTS] == key;
-}
+static bool is_pinned(uint64_t key) { return cache->pins[key % CACHE_SLOTS] == key; }
 
-static void pin(const struct access *access) {
-    uint64_t key = pin_key(access);
+static void pin(const struct access *access, uint64_t key) {
     cache->pins[key % CACHE_SLOTS] = key;
     report(CG_EVENT_PIN, access);
 }
@@ -86,8 +96,9 @@ void cg_pin_access(enum cg_use use, cg_label address_label, const void *address,
     if (!address_label || !cg_trace.labelling || !cache)
         return;
     struct access access = access_to(use, address_label, address, size);
-    if (!is_pinned(&access))
-        pin(&access);
+    uint64_t key = pin_key(&access);
+    if (!is_pinned(key))
+        pin(&access, key);
 }
 
 void cg_pin_size(const void *address, size_t size, cg_label size_label) {
@@ -189,13 +200,14 @@ cg_label cg_load_through(cg_label address_label, const void *address, size_t siz
     if (!address_label || !size || !cg_trace.labelling || !cache)
         return 0;
     struct access load = access_to(CG_USE_LOAD, address_label, address, size);
-    if (is_pinned(&load))
+    uint64_t key = pin_key(&load);
+    if (is_pinned(key))
         return 0;
     cg_label label = read_table(&load);
     if (label)
         report(CG_EVENT_ACCESS, &load);
     else
-        pin(&load);
+        pin(&load, key);
     return label;
 }
 
