@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	llir "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
+	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
@@ -92,7 +94,7 @@ func (t *tracer) aim(inst value.User) term {
 		if ir.HasAttr(inst, "nounwind") {
 			t.AddAttrs(inst, "nounwind")
 		}
-		t.setCallee(inst, t.declareWeak(model, call.Sig()))
+		t.redirect(inst, t.declareWeak(model, call.Sig()))
 		t.RemoveEffectAttrs(inst)
 		t.RemoveAttrs(inst, "builtin", "allocsize")
 		// A model takes labels on trust, so those of an unfinished call must go.
@@ -102,12 +104,37 @@ func (t *tracer) aim(inst value.User) term {
 	t.keepDispatch(inst)
 	if f := t.functionOf[directCallee(inst)]; f != nil && !f.untraced {
 		if f.isForcedInline() || !f.dispatchesAtSymbol() {
-			t.setCallee(inst, f.full)
+			t.redirect(inst, f.full)
 		}
 		return f.tag()
 	}
 	t.pin(rt.UseCallee, call.Callee())
+	if isVariable(call.Callee()) && !isMustTail(inst) {
+		return t.aimThroughPointer(inst, call)
+	}
 	return concrete(call.Callee())
+}
+
+// aimThroughPointer swaps in a model if the callee proves to be a modelled function whose address
+// the module takes, as std::stoi does that of strtol.
+func (t *tracer) aimThroughPointer(inst value.User, call ir.Call) term {
+	pointerType := call.Callee().Type()
+	callee, tag := call.Callee(), call.Callee()
+	for _, original := range t.pointedToModels {
+		if signatureOf(original.Sig) != signatureOf(call.Sig()) {
+			continue
+		}
+		name, _ := rt.Model(t.linkerName(original))
+		model := t.CastConst(t.declareWeak(name, original.Sig), pointerType)
+		matches := t.block.NewICmp(enum.IPredEQ, call.Callee(), t.CastConst(original, pointerType))
+		callee = t.block.NewSelect(matches, model, callee)
+		tag = t.block.NewSelect(matches, constant.NewIntToPtr(i64(modelTag), pointerType), tag)
+	}
+	if callee != call.Callee() {
+		setCallee(inst, t.Cast(t.block, callee, types.NewPointer(call.Sig())))
+		t.run(do(stepForgetCall), ifPending)
+	}
+	return concrete(tag)
 }
 
 // passArguments reports whether any argument may be labelled.

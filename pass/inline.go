@@ -147,7 +147,7 @@ func (u *unit) borrowInlineDefinitions() {
 		for _, inst := range instructions(f) {
 			// A wrapper that calls its own name means the real function.
 			if borrowed := copies[directCallee(inst)]; borrowed != nil && borrowed != f {
-				u.setCallee(inst, borrowed)
+				u.redirect(inst, borrowed)
 			}
 		}
 	}

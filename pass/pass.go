@@ -38,6 +38,9 @@ type unit struct {
 	// borrowed takes each private copy of a function defined elsewhere to the original's name.
 	borrowed map[*llir.Func]string
 
+	// pointedToModels lists the modelled functions whose address is taken.
+	pointedToModels []*llir.Func
+
 	lineMarker *llir.Func
 	lines      []graph.Line // what the markers refer to
 	sources    sources

@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"slices"
 	"strings"
 
 	llir "github.com/llir/llvm/ir"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/ir"
+	"github.com/colorgo/colorgo/rt"
 )
 
 // eachSymbol visits the functions and globals that an operand is or mentions.
@@ -81,7 +83,14 @@ func (u *unit) flag(symbol value.Value, flags graph.SymbolFlags) {
 	}
 }
 
-func (u *unit) escapes(symbol value.Value) { u.flag(symbol, graph.Escapes) }
+func (u *unit) escapes(symbol value.Value) {
+	u.flag(symbol, graph.Escapes)
+	if f, ok := symbol.(*llir.Func); ok && u.functionOf[f] == nil && !slices.Contains(u.pointedToModels, f) {
+		if _, isModelled := rt.Model(u.linkerName(f)); isModelled {
+			u.pointedToModels = append(u.pointedToModels, f)
+		}
+	}
+}
 
 func (u *unit) listSymbols() {
 	for _, f := range u.functions {

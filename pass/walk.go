@@ -114,10 +114,13 @@ func isMustTail(inst any) bool {
 	return ok && call.Tail == enum.TailMustTail
 }
 
-// setCallee aims a call at a function of the call's own type.
-func (u *unit) setCallee(inst value.User, callee *llir.Func) {
+// redirect aims a call at another function, and keeps the call's own type.
+func (u *unit) redirect(inst value.User, callee *llir.Func) {
 	call, _ := ir.CallOf(inst)
-	target := u.Declare(callee.GlobalName, call.Sig())
+	setCallee(inst, u.Declare(callee.GlobalName, call.Sig()))
+}
+
+func setCallee(inst value.User, target value.Value) {
 	switch inst := inst.(type) {
 	case *llir.InstCall:
 		inst.Callee = target

@@ -74,6 +74,8 @@ static void test(void) {
     KEEP(tenth(in[0], in[1], in[2], in[3], in[4], in[5], in[6], in[7], in[8], in[9]));
     int (*volatile indirect)(int) = twice;
     KEEP(indirect(in[3]));
+    int (*volatile compare)(const void *, const void *, size_t) = memcmp;
+    KEEP(compare(in, "ab", 2) < 0);
     KEEP(square(in[4]));
     KEEP(renamed(in[4]));
     KEEP(replaceable(in[5]));

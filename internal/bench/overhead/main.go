@@ -1,0 +1,194 @@
+// Command overhead measures what instrumentation costs, against clang -O2 in the same run:
+//
+//	make && go run ./internal/bench/overhead -colorgo bin/colorgo
+//
+// All times are CPU times. A run's time is the least of several; a compile is timed once.
+package main
+
+import (
+	"bytes"
+	"embed"
+	"errors"
+	"flag"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/compiler"
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
+)
+
+//go:embed programs
+var sources embed.FS
+
+const repeats = 9
+
+type bench struct {
+	clang, colorgo string
+	folder         string
+}
+
+func main() {
+	var b bench
+	flag.StringVar(&b.colorgo, "colorgo", "bin/colorgo", "the colorgo to measure")
+	flag.StringVar(&b.folder, "keep", "", "a folder to work in and leave behind")
+	only := flag.String("only", "", "measure only this program")
+	flag.Parse()
+	if err := b.run(*only); err != nil {
+		fmt.Fprintln(os.Stderr, "overhead:", err)
+		os.Exit(1)
+	}
+}
+
+func (b *bench) run(only string) (err error) {
+	if b.clang, err = compiler.FindClang(); err != nil {
+		return err
+	}
+	if b.folder == "" {
+		if b.folder, err = os.MkdirTemp("", "colorgo-overhead-"); err != nil {
+			return err
+		}
+		defer os.RemoveAll(b.folder)
+	}
+	if err := errors.Join(os.RemoveAll(b.path("programs")), os.CopyFS(b.folder, sources)); err != nil {
+		return err
+	}
+	// This comes first, so that no timed compile includes that of the runtime.
+	if err := b.measureMemory(); err != nil {
+		return err
+	}
+	fmt.Printf("\nratios to %s -O2\n%-20s %8s %8s %8s %8s\n", filepath.Base(b.clang), "", "compile", "untraced", "guided", "traced")
+	for _, p := range programs() {
+		if only == "" || only == p.name {
+			if err := b.measure(p); err != nil {
+				return fmt.Errorf("%s: %w", p.name, err)
+			}
+		}
+	}
+	return nil
+}
+
+func (b *bench) path(name string) string { return filepath.Join(b.folder, name) }
+
+func compile(command ...string) (time.Duration, error) {
+	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-O2", "-w"})...)
+	if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
+		return 0, errors.Join(fmt.Errorf("%s: %s", strings.Join(command, " "), output), err)
+	}
+	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
+}
+
+func (b *bench) measure(p program) error {
+	arguments, err := p.arguments(b.folder)
+	if err != nil {
+		return err
+	}
+	plain, instrumented := b.path(p.name+".plain"), b.path(p.name)
+	plainCompile, err := compile(append([]string{b.clang, "-o", plain}, arguments...)...)
+	if err != nil {
+		return err
+	}
+	ourCompile, err := compile(append([]string{b.colorgo, "cc", "-o", instrumented}, arguments...)...)
+	if err != nil {
+		return err
+	}
+	for _, w := range p.workloads {
+		times, err := b.timeWorkload(w, plain, instrumented)
+		if err != nil {
+			return err
+		}
+		fmt.Printf("%-20s %8.2f %8.2f %8.2f %8.2f\n", p.name+" "+w.name, ourCompile.Seconds()/plainCompile.Seconds(),
+			times[1]/times[0], times[2]/times[0], times[3]/times[0])
+	}
+	return nil
+}
+
+// start runs a program under an executor that guides every function.
+func start(program string, args ...string) (*executor.Executor, error) {
+	g, err := graph.Read(program)
+	if err != nil {
+		return nil, err
+	}
+	e, err := executor.Start(executor.Config{Program: program, Args: args, Graph: g, TimeLimit: time.Minute})
+	if err == nil {
+		e.Aim(make([]uint8, len(g.Blocks)), slices.Repeat([]bool{true}, len(g.Funcs)), nil)
+	}
+	return e, err
+}
+
+// runWhole makes a run that must end well.
+func runWhole(e *executor.Executor, input []byte, mode executor.Mode) error {
+	result, err := e.Run(input, mode)
+	switch {
+	case err != nil:
+		return err
+	case result.Outcome != executor.Exited || result.Status != 0:
+		return fmt.Errorf("the run is %v with status %d", result.Outcome, result.Status)
+	}
+	return nil
+}
+
+// timeWorkload returns the times of a plain, an untraced, a guided and a traced run.
+func (b *bench) timeWorkload(w workload, plain, instrumented string) ([]float64, error) {
+	data, err := w.data()
+	if err != nil {
+		return nil, err
+	}
+	args := []string{b.path(w.name + ".data"), b.path(w.name + ".times")}
+	if err := errors.Join(os.WriteFile(args[0], data, 0o644), os.WriteFile(args[1], nil, 0o644)); err != nil {
+		return nil, err
+	}
+	e, err := start(instrumented, args...)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	input := bytes.Repeat([]byte("x"), 64)
+	alone := func(program string) error {
+		cmd := exec.Command(program, args...)
+		cmd.Stdin = bytes.NewReader(input)
+		return cmd.Run()
+	}
+	for range repeats {
+		err := errors.Join(alone(plain), alone(instrumented), runWhole(e, input, executor.Guided), runWhole(e, input, executor.Traced))
+		if err != nil {
+			return nil, err
+		}
+		if e.Trace().Cut {
+			return nil, errors.New("the trace is cut short, which would flatter the figures")
+		}
+	}
+	return leastTimes(args[1], 4)
+}
+
+// leastTimes reads the lines that runs of several kinds wrote in turn.
+func leastTimes(path string, kinds int) ([]float64, error) {
+	text, err := os.ReadFile(path)
+	if err != nil {
+		return nil, err
+	}
+	lines := strings.Split(strings.TrimSpace(string(text)), "\n")
+	if len(lines) != kinds*repeats {
+		return nil, fmt.Errorf("%d runs reported their time, of %d", len(lines), kinds*repeats)
+	}
+	least := make([]float64, kinds)
+	for i, line := range lines {
+		var nanoseconds float64
+		var checksum string
+		if _, err := fmt.Sscan(line, &nanoseconds, &checksum); err != nil {
+			return nil, err
+		}
+		if !strings.HasSuffix(lines[0], " "+checksum) {
+			return nil, errors.New("the builds disagree on the result")
+		}
+		if i < kinds || nanoseconds < least[i%kinds] {
+			least[i%kinds] = nanoseconds
+		}
+	}
+	return least, nil
+}
