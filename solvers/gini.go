@@ -9,6 +9,7 @@ import (
 	"github.com/irifrance/gini/z"
 
 	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/solvers/internal/algebra"
 	"github.com/colorgo/colorgo/solvers/internal/work"
 )
 
@@ -23,6 +24,8 @@ const (
 	maxCloserSolves = 12
 	// maxLazyRounds is how often broken conditions are added before all the rest are.
 	maxLazyRounds = 6
+	// plainTrial is what a query may spend before algebra is worth trying.
+	plainTrial = 10 * DefaultBudget
 )
 
 // giniSolver bit-blasts to a new gini for each query, since one that is shared slows down.
@@ -51,7 +54,31 @@ func (g *giniSolver) AddClause(clause []int) {
 	g.sat.Add(z.LitNull)
 }
 
+// Solve tries the query as it is, and if that proves hard, again after algebra.
 func (g *giniSolver) Solve(ctx context.Context, q Query) (Answer, error) {
+	if q.Budget > 0 && q.Budget <= 2*plainTrial {
+		return g.attempt(ctx, q), nil
+	}
+	trial := q
+	trial.Budget = plainTrial
+	first := g.attempt(ctx, trial)
+	if first.Status != Unknown {
+		return first, nil
+	}
+	g.meter.Start(ctx, int64(q.Budget))
+	g.meter.Spend(int(first.Work))
+	system := algebra.Simplify(q.Pool, q.Conditions(), &g.meter)
+	used := Budget(g.meter.Used())
+	a := g.attempt(ctx, Query{q.Pool, system.Conditions, q.Pool.Bool(true), q.Current, Budget(g.meter.Left())})
+	if a.Status == Sat {
+		a.Changes = system.Complete(q.Current, a.Changes)
+	}
+	a.Work += used
+	g.active = append(g.active[:0], q.Path...)
+	return a, nil
+}
+
+func (g *giniSolver) attempt(ctx context.Context, q Query) Answer {
 	g.meter.Start(ctx, int64(q.Budget))
 	g.sat = gini.NewVc(128, 512)
 	g.blaster.begin(q.Pool, g)
@@ -59,7 +86,7 @@ func (g *giniSolver) Solve(ctx context.Context, q Query) (Answer, error) {
 	g.eval.Bind(q.Pool, q.Current)
 	a := g.refine(ctx, &q)
 	a.Work, g.sat = Budget(g.meter.Used()), nil
-	return a, nil
+	return a
 }
 
 func (g *giniSolver) refine(ctx context.Context, q *Query) Answer {

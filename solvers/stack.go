@@ -72,6 +72,7 @@ func newStack(off []string, final *router) *stack {
 		{"enumerate", e.Enumerate, true},
 		{"ranges", e.AllRanges, true},
 		{"search", e.Search, true},
+		{"enumerate", e.Exhaust, true},
 	}, func(st step) bool { return !s.uses(st.layer) })
 	return s
 }

@@ -8,8 +8,9 @@ import (
 )
 
 const (
-	// maxLaneWork bounds combinations times nodes for one enumeration of all of an atom's bytes.
-	maxLaneWork = 40_000
+	// These bound combinations times nodes for one enumeration of all of an atom's bytes.
+	cheapLaneWork = 40_000
+	maxLaneWork   = 4_000_000
 	// maxSweeps bounds how many bytes are tried alone when all together are too many.
 	maxSweeps = 4
 )
@@ -24,7 +25,28 @@ type freeByte struct {
 
 // Enumerate tries every combination of the bytes of the first violated atom if they are
 // few, and otherwise every value of some of those bytes, one at a time.
-func (e *Engine) Enumerate() Verdict {
+func (e *Engine) Enumerate() Verdict { return e.enumerateViolated(cheapLaneWork, maxSweeps) }
+
+// Exhaust is like Enumerate, but accepts as many combinations as the budget allows if the
+// atom multiplies or divides, since a SAT solver would then do no better.
+func (e *Engine) Exhaust() Verdict {
+	limit := maxLaneWork
+	if left := e.meter.Left(); left != 0 {
+		limit = int(min(maxLaneWork, 4*left))
+	}
+	return e.enumerateViolated(limit, 0)
+}
+
+func (e *Engine) isNonlinear(n expr.Node) bool {
+	switch op := e.pool.Op(n); op {
+	case expr.Mul, expr.UDiv, expr.URem, expr.SDiv, expr.SRem:
+		return op != expr.Mul || e.pool.Op(e.pool.Args(n)[1]) != expr.Const
+	default:
+		return op.IsFloat()
+	}
+}
+
+func (e *Engine) enumerateViolated(limit, sweeps int) Verdict {
 	if e.refuted {
 		return Unknown
 	}
@@ -38,6 +60,9 @@ func (e *Engine) Enumerate() Verdict {
 	}
 	e.walker.Reset()
 	e.cone = e.walker.Append(e.cone[:0], e.pool, target)
+	if limit > cheapLaneWork && !slices.ContainsFunc(e.cone, e.isNonlinear) {
+		return Unknown
+	}
 	size := len(e.cone)
 	bytes := slices.DeleteFunc(e.cone, func(n expr.Node) bool {
 		return e.pool.Op(n) != expr.Var || !e.isByte(n) || e.isPinned(n)
@@ -45,13 +70,13 @@ func (e *Engine) Enumerate() Verdict {
 	if !e.spend(2 * size) {
 		return Unknown
 	}
-	if e.combinations(bytes)*size <= maxLaneWork || len(bytes) <= 1 {
+	if e.combinations(bytes)*size <= limit || len(bytes) <= 1 && sweeps > 0 {
 		return e.enumerate(target, bytes)
 	}
 	// The latest bytes have the fewest other conditions on them.
 	slices.SortFunc(bytes, func(a, b expr.Node) int { return int(e.pool.VarID(b)) - int(e.pool.VarID(a)) })
 	var chosen [maxSweeps]expr.Node
-	for i := range copy(chosen[:], bytes) {
+	for i := range copy(chosen[:sweeps], bytes) {
 		if verdict := e.enumerate(target, chosen[i:i+1]); verdict != Unknown {
 			return verdict
 		}

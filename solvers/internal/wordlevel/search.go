@@ -52,11 +52,15 @@ func (e *Engine) attempt(number, repairs int) Verdict {
 			e.retreat()
 			return e.verify()
 		}
-		if repairs == 0 || e.pool.IsWide(atom) {
+		if repairs == 0 {
 			return Unknown
 		}
 		e.search.steps = stepsPerRepair
-		e.steer(atom, 1, exactly)
+		if e.pool.IsWide(atom) {
+			e.guess(atom)
+		} else {
+			e.steer(atom, 1, exactly)
+		}
 		if !e.spend(len(e.joint) + 3*(stepsPerRepair-e.search.steps)) {
 			return Unknown
 		}
@@ -64,6 +68,17 @@ func (e *Engine) attempt(number, repairs int) Verdict {
 			e.search.touched |= 1 << (c.ID % 64)
 		}
 		e.commit()
+	}
+}
+
+// guess gives a small random value to a variable of an atom that is too wide to steer.
+func (e *Engine) guess(atom expr.Node) {
+	e.walker.Reset()
+	e.cone = e.walker.Append(e.cone[:0], e.pool, atom)
+	e.meter.Spend(len(e.cone))
+	if vars := slices.DeleteFunc(e.cone, func(n expr.Node) bool { return e.pool.Op(n) != expr.Var }); len(vars) > 0 {
+		v := vars[e.roll()%uint64(len(vars))]
+		e.steerVariable(v, e.roll()&word.Mask(uint(min(e.pool.Width(v), 8))), exactly)
 	}
 }
 
