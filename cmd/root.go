@@ -7,9 +7,12 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
+
+	"github.com/colorgo/colorgo/internal/report"
 )
 
 // exitError ends the process with a status and no message: the command has already said why.
@@ -45,19 +48,63 @@ func run(args []string) int {
 	if status, ok := errors.AsType[exitError](err); ok {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "colorgo:", err)
+	prefix := "colorgo: "
+	for line := range strings.Lines(strings.TrimSpace(err.Error())) { // it may quote the program's names or output
+		fmt.Fprintln(os.Stderr, prefix+report.Plain(strings.TrimSuffix(line, "\n")))
+		prefix = ""
+	}
 	return exitFailure
 }
 
 func newRootCommand() *cobra.Command {
+	var showVersion bool
 	root := &cobra.Command{
-		Use:           "colorgo",
-		Short:         "Find an input that takes a C or C++ program to a chosen place",
+		Use:   "colorgo",
+		Short: "Find an input that takes a C or C++ program to a chosen place",
+		Long: `Find an input that takes a C or C++ program to a chosen place.
+
+Build the program once with colorgo cc, then name a line, a crash report or a patch.
+Results go to stdout and progress to stderr. NO_COLOR turns colours off.`,
+		Example: `  colorgo cc -O2 -g parser.c -o parser
+  colorgo reach --target parser.c:120 -- ./parser @@
+  colorgo report colorgo-out`,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if showVersion {
+				return printVersion(command.OutOrStdout())
+			}
+			return command.Help()
+		},
 	}
+	root.Flags().BoolVar(&showVersion, "version", false, "print the version")
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w (see %s --help)", err, command.CommandPath())
+	})
 	for _, construct := range commands {
 		root.AddCommand(construct())
 	}
+	groupCommands(root)
 	return root
+}
+
+// groupCommands sorts the help's list under headings. A command that is not named here comes last.
+func groupCommands(root *cobra.Command) {
+	groups := []struct {
+		title string
+		names []string
+	}{
+		{"Build:", []string{"cc", "c++", "doctor"}},
+		{"Search:", []string{"reach", "repro", "patch", "hunt"}},
+		{"Understand:", []string{"report", "graph", "replay", "merge"}},
+		{"Solve:", []string{"solve", "bench"}},
+	}
+	for _, group := range groups {
+		root.AddGroup(&cobra.Group{ID: group.title, Title: group.title})
+		for _, command := range root.Commands() {
+			if slices.Contains(group.names, command.Name()) {
+				command.GroupID = group.title
+			}
+		}
+	}
 }
