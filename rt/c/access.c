@@ -22,7 +22,9 @@ static struct {
     uint64_t pins[CACHE_SLOTS];
     struct snapshot {
         uint64_t key;
-        uint32_t offset, versions;
+        uint32_t offset;
+        uint16_t versions;
+        bool constant;
     } snapshots[CACHE_SLOTS];
 } *cache;
 
@@ -158,20 +160,22 @@ static struct cg_table *take_snapshot(struct cg_table head, size_t size) {
     return table;
 }
 
-/* Returns a snapshot of the entries as they are now, reusing the last one if it still fits. */
+/* Returns a snapshot of the entries as they are now, reusing the last one if it still fits.
+   There is none of memory that holds labels. */
 static const struct cg_table *snapshot_of(struct cg_table head, size_t size) {
     uint64_t key = key_of(head.base, (uint64_t)head.count << 40 | (uint64_t)head.stride << 8 | size);
     struct snapshot *slot = &cache->snapshots[key % CACHE_SLOTS], last = *slot;
-    if (last.key == key) {
-        const struct cg_table *table = (const struct cg_table *)(cg_trace.data + last.offset);
-        if (cg_same_bytes(table, &head, sizeof head) && is_current(table, size))
-            return table;
-        if (last.versions == MAX_SNAPSHOTS)
-            return NULL;
-    }
-    const struct cg_table *table = take_snapshot(head, size);
+    const struct cg_table *table = last.key == key ? (const struct cg_table *)(cg_trace.data + last.offset) : NULL;
+    if (table && last.constant)
+        return table;
+    if (cg_shadow_any((const void *)head.base, (head.count - 1) * head.stride + size))
+        return NULL;
+    if (table && cg_same_bytes(table, &head, sizeof head) && is_current(table, size))
+        return table;
+    unsigned versions = table ? last.versions + 1 : 1;
+    table = versions <= MAX_SNAPSHOTS ? take_snapshot(head, size) : NULL;
     if (table)
-        *slot = (struct snapshot){key, cg_data_offset(table), last.key == key ? last.versions + 1 : 1};
+        *slot = (struct snapshot){key, cg_data_offset(table), versions, cg_object_is_constant(head.base)};
     return table;
 }
 
@@ -187,8 +191,6 @@ static cg_label read_table(const struct access *load) {
         cg_loss(CG_LOSS_TABLE, load->label);
         return 0;
     }
-    if (cg_shadow_any((const void *)head.base, (head.count - 1) * head.stride + load->size))
-        return 0;
     const struct cg_table *table = snapshot_of(head, load->size);
     if (!table)
         return 0;

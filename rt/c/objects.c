@@ -28,7 +28,10 @@ struct heap_node {
 };
 
 static struct {
-    struct cg_object segments[MAX_SEGMENTS];
+    struct segment {
+        struct cg_object extent;
+        bool writable;
+    } segments[MAX_SEGMENTS];
     uint32_t num_segments, num_globals, num_stack_objects;
     uintptr_t sorted_signature;
 
@@ -240,14 +243,23 @@ bool cg_object_find(uintptr_t address, struct cg_object *found) {
     return object != NULL;
 }
 
+static const struct segment *find_segment(uintptr_t address) {
+    for (uint32_t i = 0; tables && i < tables->num_segments; i++)
+        if (holds(&tables->segments[i].extent, address))
+            return &tables->segments[i];
+    return NULL;
+}
+
 bool cg_object_find_segment(uintptr_t address, struct cg_object *found) {
-    for (uint32_t i = 0; tables && i < tables->num_segments; i++) {
-        if (holds(&tables->segments[i], address)) {
-            *found = tables->segments[i];
-            return true;
-        }
-    }
-    return false;
+    const struct segment *segment = find_segment(address);
+    if (segment)
+        *found = segment->extent;
+    return segment != NULL;
+}
+
+bool cg_object_is_constant(uintptr_t address) {
+    const struct segment *segment = find_segment(address);
+    return segment && !segment->writable;
 }
 
 size_t cg_object_reach(const void *address) {
@@ -264,7 +276,7 @@ static int add_segments(struct dl_phdr_info *library, size_t size, void *context
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_R)
             tables->segments[tables->num_segments++] =
-                (struct cg_object){library->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+                (struct segment){{library->dlpi_addr + segment->p_vaddr, segment->p_memsz}, segment->p_flags & PF_W};
     }
     return 0;
 }

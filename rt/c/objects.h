@@ -38,6 +38,8 @@ bool cg_object_find(uintptr_t address, struct cg_object *found);
 
 /* Finds the readable part of the executable or a library that holds address. */
 bool cg_object_find_segment(uintptr_t address, struct cg_object *found);
+/* Whether that part cannot be written. */
+bool cg_object_is_constant(uintptr_t address);
 
 /* Given one readable byte, returns how many from it on can be read without leaving its object,
    or without a fault if that is unknown. */
