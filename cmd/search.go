@@ -5,75 +5,111 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"os/signal"
 	"slices"
-	"strings"
+	"strconv"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
-// subject is the program to search, as given after "--".
-type subject struct {
-	command []string
-	path    string
-	*target.Finder
-}
-
-func (f *searchFlags) loadSubject(command []string) (*subject, error) {
-	if len(command) == 0 {
-		return nil, errors.New(`name the program after "--", with @@ where its input file goes`)
-	}
-	path := command[0]
-	if !strings.Contains(path, "/") {
-		if found, err := exec.LookPath(path); err == nil {
-			path = found
-		} else if _, err := os.Stat(path); err == nil {
-			path = "./" + path
-			command = slices.Concat([]string{path}, command[1:])
-		}
-	}
-	program, err := graph.Read(path, f.libraries...)
-	if err != nil {
-		return nil, err
-	}
-	return &subject{command: command, path: path, Finder: target.NewFinder(program)}, nil
-}
-
-// search looks for targets and writes the output folder.
+// search looks for targets and writes the output folder. The report has them in the
+// same order, but with --shard only those of this shard.
 func (f *searchFlags) search(command *cobra.Command, s *subject, targets []target.Target) (*report.Report, error) {
 	options, err := f.searchOptions()
 	if err != nil {
 		return nil, err
 	}
-	names := make([]string, len(targets))
-	for i := range targets {
-		names[i] = targets[i].Name
-	}
-	folder, err := output.Open(f.out, s.Program, s.command, names)
-	if err != nil {
-		return nil, fmt.Errorf("--out: %w", err)
-	}
-	options.Targets, options.Store = targets, folder
 	options.Run.Program, options.Run.Args, options.Run.Graph = s.path, s.command[1:], s.Program
+	ctx, stop := untilSignal(command.Context())
+	defer stop()
+	k, err := f.openKeeper(s, targets)
+	if err != nil {
+		return nil, err
+	}
+	options.Targets, options.Store = k.Pending(), k
+	options.Seeds, options.MaxLength = f.startingInputs(k)
+	// A resumed search must not make the same random choices all over again.
+	options.RandomSeed += uint64(k.Start.Spent.Executions)
 
-	ctx, stop := signal.NotifyContext(command.Context(), os.Interrupt, syscall.SIGTERM)
+	outcome, err := f.runSearch(ctx, s, options, k)
+	if err = errors.Join(err, k.Close()); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		err = fmt.Errorf("%w\nmake room, then add --resume to go on from what was saved", err)
+	} else if err == nil && ctx.Err() != nil {
+		f.display.note("interrupted; add --resume to go on")
+	}
+	return outcome, err
+}
+
+func (f *searchFlags) runSearch(signalled context.Context, s *subject, options search.Options, k *keeper) (*report.Report, error) {
+	ctx, stop := context.WithCancel(signalled)
 	defer stop()
 	if f.timeout > 0 {
 		ctx, stop = context.WithTimeout(ctx, f.timeout)
 		defer stop()
 	}
 	running := search.New(options)
-	stopProgress := f.display.showProgress(ctx, s, running, len(targets))
-	verdicts, searchErr := running.Run(ctx)
+	stopKeeping := k.follow(running, stop)
+	stopProgress := f.display.showProgress(ctx, s, running, len(options.Targets))
+	verdicts, err := running.Run(ctx)
 	stopProgress()
-	outcome, err := folder.Finish(verdicts, report.NewTotals(s.Program, running.Stats(), running.Losses()))
-	return outcome, errors.Join(searchErr, err)
+	err = errors.Join(err, stopKeeping())
+
+	stats := running.Stats()
+	interrupted := err != nil || signalled.Err() != nil && stats.Open > 0
+	outcome, finishErr := k.Finish(verdicts, report.NewTotals(s.Program, stats, running.Losses()), interrupted)
+	if err == nil { // otherwise this is the same failure once more
+		err = finishErr
+	}
+	return outcome, err
+}
+
+// untilSignal returns a context that ends when the user or a scheduler asks us to stop.
+// A second Ctrl-C then ends the process at once.
+func untilSignal(parent context.Context) (context.Context, context.CancelFunc) {
+	signals := []os.Signal{os.Interrupt, syscall.SIGTERM}
+	if !signal.Ignored(syscall.SIGHUP) { // as it is under nohup
+		signals = append(signals, syscall.SIGHUP)
+	}
+	ctx, stop := signal.NotifyContext(parent, signals...)
+	forget := context.AfterFunc(ctx, func() { signal.Reset(os.Interrupt) })
+	return ctx, func() {
+		forget()
+		stop()
+	}
+}
+
+// plan describes the search to its output folder.
+func (f *searchFlags) plan(s *subject, targets []target.Target) output.Plan {
+	dir, _ := os.Getwd() // it is only recorded
+	plan := output.Plan{
+		Program: s.Program, Targets: targets, Extension: f.run.Extension, Resume: f.resume,
+		Report: report.Report{Version: report.Version, Command: s.command, Run: report.NewRun(&f.run, dir, f.libraries)},
+		Setting: slices.Concat(
+			[]string{f.run.InputPath, strconv.FormatBool(f.run.InputAsArgument), strconv.FormatBool(f.run.Scratch)},
+			s.command[1:],
+		),
+	}
+	if f.shard.Count > 0 {
+		plan.Share = &output.Share{Index: f.shard.Index, Count: f.shard.Count, Targets: f.shard.Targets(s.Program, targets)}
+	}
+	return plan
+}
+
+// noteStart tells what became of the folder's earlier results.
+func (f *searchFlags) noteStart(start *output.Start, pending int) {
+	switch {
+	case start.Resumed:
+		f.display.note("resuming from %d saved inputs, with %d of the targets left", len(start.Inputs), pending)
+	case start.Earlier != "" && f.resume:
+		f.display.note("the program, its arguments or the targets have changed: the search starts anew from the saved inputs, "+
+			"and the earlier results are in %s", start.Earlier)
+	case start.Earlier != "":
+		f.display.note("the earlier results are now in %s (--resume would go on from them)", start.Earlier)
+	}
 }

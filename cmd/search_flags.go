@@ -1,8 +1,10 @@
 package cmd
 
 import (
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"runtime"
 	"time"
 
@@ -12,30 +14,47 @@ import (
 	"github.com/colorgo/colorgo/internal/mutate"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/seeds"
+	"github.com/colorgo/colorgo/internal/shard"
 	"github.com/colorgo/colorgo/solvers"
 )
 
-const defaultTimeout = time.Minute
+const (
+	defaultTimeout = time.Minute
+	defaultOut     = "colorgo-out"
+	// mostJobs is far above any machine's cores, and below what a slip of the finger can ask for.
+	mostJobs = 4096
+)
 
 // searchFlags are the flags that every searching command takes.
 type searchFlags struct {
 	seeds, dictionaries, libraries []string
-	out                            string
+	out, sync, shardText           string
+	resume                         bool
 	timeout                        time.Duration
 	solver, dumpQueries, strategy  string
 	options                        search.Options
 	run                            executor.Config
 	display                        displayFlags
+
+	// given reports whether a flag is on the command line.
+	given func(name string) bool
+	// These are set by loadSubject. The shard is zero without --shard.
+	shard   shard.Shard
+	seedSet *seeds.Set
 }
 
 func (f *searchFlags) register(command *cobra.Command) {
 	flags := command.Flags()
+	f.given = flags.Changed
 	flags.SortFlags = false
 	flags.SetInterspersed(false)
 	flags.StringArrayVar(&f.seeds, "seeds", nil, "start from this `file or folder` of inputs (default: an empty input)")
-	flags.StringVar(&f.out, "out", "colorgo-out", "write results to this `folder`")
+	flags.StringVar(&f.out, "out", defaultOut, "write results to this `folder`")
+	flags.BoolVar(&f.resume, "resume", false, "go on from what the output folder holds")
 	flags.DurationVar(&f.timeout, "timeout", defaultTimeout, "give up after this long; 0 for never")
 	flags.IntVar(&f.options.Jobs, "jobs", runtime.NumCPU(), "number of parallel workers")
+	flags.StringVar(&f.sync, "sync", "", "trade inputs with AFL++ or other shards through this `folder` (afl-fuzz's -o)")
+	flags.StringVar(&f.shardText, "shard", "", "take only part `I/N` of the targets, from 0; auto or auto/N under Slurm or Kubernetes")
 	flags.StringVar(&f.solver, "solver", "auto", "solver back end (see colorgo solve --help)")
 	flags.StringArrayVar(&f.dictionaries, "dict", nil, "take tokens for mutation from this AFL++ dictionary `file`")
 	flags.StringArrayVar(&f.libraries, "library", nil, "also search this shared `library`, which the program loads with dlopen")
@@ -44,33 +63,52 @@ func (f *searchFlags) register(command *cobra.Command) {
 	flags.BoolVar(&f.options.NoEarlyStop, "no-early-stop", false, "let runs go on when they can no longer reach a target")
 	flags.Uint64Var(&f.options.RandomSeed, "random-seed", 1, "seed of the search's random choices")
 	flags.Int64Var(&f.options.MaxExecutions, "max-executions", 0, "give up after this many runs; with --jobs 1 this makes a search repeatable")
-	flags.IntVar(&f.options.MaxLength, "max-length", search.DefaultMaxLength, "longest input, in `bytes`")
+	flags.IntVar(&f.options.MaxLength, "max-length", search.DefaultMaxLength, "longest input, in `bytes`; a longer seed raises the default")
 	flags.StringVar(&f.dumpQueries, "dump-queries", "", "write each query as SMT-LIB to this `folder`")
+	registerRunFlags(command, &f.run)
 	f.display.register(command)
 }
 
-// searchOptions checks the flags and reads the files that they name.
-func (f *searchFlags) searchOptions() (search.Options, error) {
-	options := f.options
-	options.Run, options.Strategy, options.NewSolver = f.run, search.Strategy(f.strategy), f.newSolver
+// check refuses flags that are out of range or that contradict each other.
+func (f *searchFlags) check() (err error) {
+	options := &f.options
+	options.Strategy = search.Strategy(f.strategy)
+	if sharesInputFile(&f.run) && !f.given("jobs") {
+		options.Jobs = 1
+	}
 	switch {
 	case options.Strategy != search.Hybrid && options.Strategy != search.FastDepthFirst && options.Strategy != search.DepthFirst:
-		return options, fmt.Errorf("--strategy %s: choose hybrid, fdfs or dfs", f.strategy)
-	case options.Jobs < 1:
-		return options, fmt.Errorf("--jobs %d: at least one is needed", options.Jobs)
+		return fmt.Errorf("--strategy %s: choose hybrid, fdfs or dfs", f.strategy)
+	case options.Jobs < 1 || options.Jobs > mostJobs:
+		return fmt.Errorf("--jobs %d: there can be 1 to %d", options.Jobs, mostJobs)
+	case options.Jobs > 1 && sharesInputFile(&f.run):
+		return errors.New("jobs cannot share one --input-path; use --jobs 1, or a relative path with --scratch")
 	case options.MaxLength < 1 || options.MaxLength > executor.MaxInputSize:
-		return options, fmt.Errorf("--max-length %d: the limit is 1 to %d bytes", options.MaxLength, executor.MaxInputSize)
+		return fmt.Errorf("--max-length %d: the limit is 1 to %d bytes", options.MaxLength, executor.MaxInputSize)
 	case f.timeout < 0 || options.MaxExecutions < 0:
-		return options, fmt.Errorf("--timeout and --max-executions cannot be negative")
+		return errors.New("--timeout and --max-executions cannot be negative")
+	case f.out == "":
+		return errors.New("--out needs the name of a folder")
+	case f.sync != "" && filepath.Clean(f.sync) == filepath.Clean(f.out):
+		return errors.New("--sync and --out need a folder each")
 	}
+	if f.given("shard") {
+		if f.shard, err = shard.Parse(f.shardText, os.Getenv); err != nil {
+			return fmt.Errorf("--shard %s: %w", f.shardText, err)
+		}
+	}
+	return checkRunFlags(&f.run)
+}
+
+// searchOptions tries the solver, and reads the dictionaries.
+func (f *searchFlags) searchOptions() (search.Options, error) {
+	options := f.options
+	options.Run, options.NewSolver = f.run, f.newSolver
 	solver, err := f.newSolver()
 	if err != nil {
 		return options, err
 	}
 	if err := solvers.Close(solver); err != nil {
-		return options, err
-	}
-	if options.Seeds, err = seeds.Load(f.seeds); err != nil {
 		return options, err
 	}
 	options.Dictionary, err = readDictionaries(f.dictionaries)

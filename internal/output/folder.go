@@ -1,4 +1,3 @@
-// Package output keeps a search's results in its output folder.
 package output
 
 import (
@@ -6,95 +5,130 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"strings"
 	"sync"
 
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
+	"github.com/colorgo/colorgo/internal/target"
 )
 
-// Folder is an open output folder. It is the search's [search.Store].
+// Folder is an output folder that a search is writing. It is the search's [search.Store].
 type Folder struct {
-	dir     string
+	// Start says what the folder held when it was opened.
+	Start Start
+
 	program *graph.Program
+	pending []target.Target
+	// indices gives the position in the report of each pending target.
+	indices []int
 
-	mutex  sync.Mutex
-	report report.Report
-	staged map[string]bool
+	mutex    sync.Mutex
+	recorder *recorder
+	staged   map[string]bool
 }
 
-// Open creates a folder for a search of command, with targets of these names.
-func Open(dir string, program *graph.Program, command, targets []string) (*Folder, error) {
-	f := &Folder{dir: dir, program: program, report: report.Report{Version: report.Version, Command: command}, staged: map[string]bool{}}
-	for _, name := range targets {
-		f.report.Targets = append(f.report.Targets, report.Target{Target: name, Status: search.NotReached})
-	}
-	return f, os.MkdirAll(dir, 0o777)
-}
-
-// Stage implements [search.Store].
-func (f *Folder) Stage(job int, input []byte) (string, error) {
-	path := filepath.Join(f.dir, fmt.Sprintf(".input%d", job))
-	f.mutex.Lock()
-	f.staged[path] = true
-	f.mutex.Unlock()
-	return path, os.WriteFile(path, input, 0o666)
-}
-
-// Settle implements [search.Store].
-func (f *Folder) Settle(index int, verdict search.Verdict) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	entry := report.NewTarget(f.program, f.report.Targets[index].Target, &verdict)
-	entry.Input = filepath.Join("reached", fileName(entry.Target))
-	f.report.Targets[index] = entry
-	return f.write(entry.Input, verdict.Input)
-}
-
-// Queue implements [search.Store].
-func (f *Folder) Queue([]byte) error { return nil }
-
-// Crash implements [search.Store].
-func (f *Folder) Crash(input []byte, stack []int32, status int) error {
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	crash := report.Crash{Input: fmt.Sprintf("crashes/%d", len(f.report.Crashes)), Status: status, Stack: report.NewStack(f.program, stack)}
-	f.report.Crashes = append(f.report.Crashes, crash)
-	return f.write(crash.Input, input)
-}
-
-// Finish records the targets that were not found, and writes the report.
-func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals) (*report.Report, error) {
-	for path := range f.staged {
-		os.Remove(path)
-	}
-	for i := range verdicts {
-		entry := &f.report.Targets[i]
-		if entry.Found() {
-			continue
-		}
-		if *entry = report.NewTarget(f.program, entry.Target, &verdicts[i]); entry.Blocked != nil {
-			entry.Blocked.Closest = filepath.Join("closest", fileName(entry.Target))
-			if err := f.write(entry.Blocked.Closest, verdicts[i].Input); err != nil {
-				return nil, err
-			}
-		}
-	}
-	f.report.Totals, f.report.Finished = totals, true
-	text, err := json.MarshalIndent(&f.report, "", "  ")
+// Open takes a folder for a search, until Close. It refuses one that is in use, that a newer
+// version wrote, or that holds other files and no search.
+func Open(dir string, plan Plan) (*Folder, error) {
+	c, err := claimFolder(dir)
 	if err != nil {
 		return nil, err
 	}
-	return &f.report, f.write("report.json", append(text, '\n'))
+	f := &Folder{program: plan.Program, staged: map[string]bool{}}
+	if f.recorder, f.Start, err = begin(c, &plan); err != nil {
+		c.lock.Close()
+		return nil, err
+	}
+	for i, index := range f.recorder.header.ownTargets() {
+		if !f.recorder.Report.Targets[i].Found() {
+			f.pending, f.indices = append(f.pending, plan.Targets[index]), append(f.indices, i)
+		}
+	}
+	return f, nil
 }
 
-func (f *Folder) write(name string, content []byte) error {
-	path := filepath.Join(f.dir, name)
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+// Pending returns the targets to search for. Settle and Finish count targets as it does.
+func (f *Folder) Pending() []target.Target { return f.pending }
+
+// Stage implements [search.Store].
+func (f *Folder) Stage(job int, input []byte) (string, error) {
+	name := fmt.Sprintf("%sinput%d%s", temporaryPrefix, job, f.recorder.header.Extension)
+	path := filepath.Join(f.recorder.dir, name)
+	f.mutex.Lock()
+	f.staged[path] = true
+	f.mutex.Unlock()
+	return path, writeAnew(path, input)
+}
+
+// Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
+func (f *Folder) Settle(pending int, verdict search.Verdict) error {
+	entry := report.NewTarget(f.program, f.pending[pending].Name, &verdict)
+	entry.Seconds += f.Start.Spent.Seconds
+	entry.Executions += f.Start.Spent.Executions
+	entry.Queries += f.Start.Spent.Queries
+	detail, err := json.Marshal(report.NewDetail(f.program, &f.pending[pending], &verdict))
+	if err != nil {
 		return err
 	}
-	return os.WriteFile(path, content, 0o666)
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.recorder.recordTarget(f.indices[pending], entry, verdict.Input, detail)
 }
 
-func fileName(target string) string { return strings.NewReplacer(":", "_", "/", "_").Replace(target) }
+// Queue implements [search.Store]. The input reaches the disk with the next Flush.
+func (f *Folder) Queue(input []byte) error {
+	f.recorder.queue.add(input)
+	return nil
+}
+
+// Crash implements [search.Store].
+func (f *Folder) Crash(input []byte, stack []int32, status int) error {
+	crash := report.Crash{Status: status, Stack: report.NewStack(f.program, stack)}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.recorder.recordCrash(crash, input)
+}
+
+// Flush writes the inputs that were queued since the last time.
+// Flush, Checkpoint and Finish must not run at the same time as each other.
+func (f *Folder) Flush() error { return f.recorder.queue.flush() }
+
+// Checkpoint writes the report of a search that is still running.
+func (f *Folder) Checkpoint(totals report.Totals) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.recorder.Report.Totals = resumedTotals(f.Start.Spent, totals)
+	return f.recorder.writeReport()
+}
+
+// Finish records the pending targets that were not found, and writes the last report.
+// Even beside an error it returns the report, which then has only what was saved.
+func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals, interrupted bool) (*report.Report, error) {
+	r := f.recorder
+	f.removeStaged()
+	err := f.Flush()
+	for i := range verdicts {
+		if err == nil && !r.Report.Targets[f.indices[i]].Found() {
+			err = f.Settle(i, verdicts[i])
+		}
+	}
+	r.Report.Finished, r.Interrupted = true, interrupted || err != nil
+	if reportErr := f.Checkpoint(totals); err == nil {
+		err = reportErr
+	}
+	return r.Report, err
+}
+
+func (f *Folder) removeStaged() {
+	for path := range f.staged {
+		os.RemoveAll(path)
+	}
+	clear(f.staged)
+}
+
+// Close gives the folder up.
+func (f *Folder) Close() error {
+	f.removeStaged()
+	return f.recorder.close()
+}

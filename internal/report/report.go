@@ -16,6 +16,7 @@ type Report struct {
 	Version int `json:"version"`
 	// Command is the program and its arguments, with @@ for the input.
 	Command []string `json:"command"`
+	Run     Run      `json:"run"`
 	// Finished is false while the search runs, and if it was killed.
 	Finished bool     `json:"finished"`
 	Targets  []Target `json:"targets"`

@@ -1,0 +1,90 @@
+package cmd
+
+import (
+	"errors"
+	"os"
+	"os/exec"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/target"
+)
+
+// subject is the program to search, as given after "--".
+type subject struct {
+	command []string
+	path    string
+	*target.Finder
+}
+
+// loadSubject checks the flags, and reads the seeds and the program.
+func (f *searchFlags) loadSubject(command []string) (*subject, error) {
+	if len(command) == 0 {
+		return nil, errors.New(`name the program after "--", with @@ where its input file goes`)
+	}
+	if err := f.check(); err != nil {
+		return nil, err
+	}
+	path := command[0]
+	if !strings.Contains(path, "/") {
+		if found, err := exec.LookPath(path); err == nil {
+			path = found
+		} else if _, err := os.Stat(path); err == nil {
+			path = "./" + path
+			command = slices.Concat([]string{path}, command[1:])
+		}
+	}
+	program, err := graph.Read(path, f.libraries...)
+	if err != nil {
+		return nil, err
+	}
+	if err := f.readSeeds(); err != nil {
+		return nil, err
+	}
+	if program.Lookup("dlopen") != nil || program.Lookup("dlmopen") != nil {
+		if program, err = f.addOpenedLibraries(path, command[1:], program); err != nil {
+			return nil, err
+		}
+	}
+	return &subject{command: command, path: path, Finder: target.NewFinder(program)}, nil
+}
+
+// addOpenedLibraries reads the program again with the instrumented libraries that it opens when it runs the seeds.
+func (f *searchFlags) addOpenedLibraries(path string, args []string, program *graph.Program) (*graph.Program, error) {
+	config := f.run
+	config.Program, config.Args, config.Graph = path, args, program
+	opened, err := openedLibraries(config, f.seedSet.Inputs())
+	if err != nil || len(opened) == 0 {
+		return program, err
+	}
+	f.libraries = append(f.libraries, opened...)
+	return graph.Read(path, f.libraries...)
+}
+
+func openedLibraries(config executor.Config, inputs [][]byte) ([]string, error) {
+	const patience = 2 * time.Second
+	e, err := executor.Start(config)
+	if err != nil {
+		return nil, err
+	}
+	defer e.Close()
+	if len(inputs) == 0 {
+		inputs = [][]byte{nil}
+	}
+	started := time.Now()
+	for i := 0; i < len(inputs) && time.Since(started) < patience; i++ {
+		if _, err := e.Run(inputs[i], executor.Lean); err != nil {
+			return nil, err
+		}
+	}
+	// The program can write over the list, or remove a library that it has unpacked.
+	opened := slices.DeleteFunc(e.UnknownLibraries(), func(path string) bool {
+		info, err := os.Stat(path)
+		return err != nil || !info.Mode().IsRegular()
+	})
+	slices.Sort(opened)
+	return slices.Compact(opened), nil
+}

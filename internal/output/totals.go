@@ -1,0 +1,54 @@
+package output
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/report"
+)
+
+// resumedTotals joins the figures of a search and of its continuation.
+func resumedTotals(before, since report.Totals) report.Totals {
+	sum := addTotals(before, since)
+	sum.Seconds = before.Seconds + since.Seconds
+	return sum
+}
+
+// addTotals joins the figures of two searches that ran side by side.
+// Their corpora overlap, so for those it can only give the larger.
+func addTotals(a, b report.Totals) report.Totals {
+	b.Seconds = max(a.Seconds, b.Seconds)
+	b.Executions += a.Executions
+	b.Queries += a.Queries
+	b.ProgramSeconds += a.ProgramSeconds
+	b.SolveSeconds += a.SolveSeconds
+	b.StoppedEarly += a.StoppedEarly
+	b.Crashes += a.Crashes
+	b.TimeOuts += a.TimeOuts
+	b.CorpusSize = max(a.CorpusSize, b.CorpusSize)
+	b.CoveredBlocks = max(a.CoveredBlocks, b.CoveredBlocks)
+	if b.Queries > 0 {
+		b.MeanSolveSeconds = b.SolveSeconds / float64(b.Queries)
+	}
+	b.Losses = addLosses(a.Losses, b.Losses)
+	return b
+}
+
+func addLosses(a, b []report.Loss) []report.Loss {
+	if len(a) == 0 {
+		return b
+	}
+	var sum []report.Loss
+	positions := map[report.Loss]int{} // by a loss without its count
+	for _, loss := range slices.Concat(a, b) {
+		count := loss.Count
+		loss.Count = 0
+		if _, known := positions[loss]; !known {
+			positions[loss] = len(sum)
+			sum = append(sum, loss)
+		}
+		sum[positions[loss]].Count += count
+	}
+	slices.SortStableFunc(sum, func(x, y report.Loss) int { return cmp.Compare(y.Count, x.Count) })
+	return sum
+}
