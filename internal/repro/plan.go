@@ -12,6 +12,7 @@
 package repro
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -61,6 +62,9 @@ func (p *Plan) planFault() error {
 	fault := &target.Fault{Kind: faultKind(p.report), Size: p.report.Size, Before: p.report.Before, Stack: p.sameStack}
 	fault.Beneath = slices.ContainsFunc(top.outside, func(f crash.Frame) bool { return target.IsSystemHeader(f.File) })
 	switch p.report.Kind {
+	case crash.LargeAllocation:
+		const refusedBySanitizers = 1 << 41
+		fault.Size = cmp.Or(fault.Size, refusedBySanitizers)
 	case crash.Assertion:
 		if !p.narrowToCheck(func(callee string) bool { return strings.HasPrefix(callee, "__assert") }) && !fault.Beneath {
 			return fmt.Errorf("the program has no assertion at %v: is it another version, or built with -DNDEBUG?", top.frame)

@@ -2,6 +2,7 @@ package search
 
 import (
 	"math"
+	"slices"
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
@@ -46,7 +47,9 @@ func (w *worker) takeAim() {
 		w.aim.wantsFault = w.aim.wantsFault || q.Fault != nil
 		for i, step := range q.Steps {
 			goals = append(goals, q.blocks[i]...)
-			probes = append(probes, step.Probes...)
+			if q.Fault == nil { // a hit ends a batch, and tells nothing without the crash
+				probes = append(probes, step.Probes...)
+			}
 		}
 	}
 	w.aim.reach = w.atlas.MayReach(goals)
@@ -56,7 +59,11 @@ func (w *worker) takeAim() {
 		w.aim.reach.Stops = false
 	}
 	w.clock.charge(len(w.atlas.Blocks), costPerBlock)
-	w.exec.Aim(w.aim.reach.Colours, w.aim.reach.Funcs, probes)
+	guided := w.aim.reach.Funcs
+	if w.aim.wantsFault { // or a crash in a callee would pass for one at its call
+		guided = slices.Repeat([]bool{true}, len(guided))
+	}
+	w.exec.Aim(w.aim.reach.Colours, guided, probes)
 	seen := w.exec.Seen()
 	for block, relevant := range w.aim.relevant {
 		if !relevant {

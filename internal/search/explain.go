@@ -83,7 +83,7 @@ func (s *Search) explainMisses() error {
 	w.exec.SetEarlyStop(false) // or a run that turns away early would seem never to read its input
 	w.exec.SetTimeLimit(explainTime / 4 / executor.TracedSlowdown)
 	for _, q := range w.aim.open {
-		if ctx.Err() == nil {
+		if ctx.Err() == nil && !q.Speculative {
 			w.explain(q)
 		}
 	}

@@ -64,6 +64,7 @@ const (
 	oneBlock                        // a is the block
 	certainSuspects                 // of the branch a, for its side b
 	allSuspects
+	nullSuspects // of the pointers that the block a uses
 )
 
 // goals is a worker's cache of colourings.
@@ -111,6 +112,8 @@ func (w *worker) newGoal(key goalKey) *goal {
 	switch key.kind {
 	case questStep:
 		w.describeStep(g, w.quests[key.a], int(key.b))
+	case nullSuspects:
+		g.sources = w.nullSources(key.a)
 	case oneBlock:
 		g.sources = []colour.Source{{Block: key.a}}
 	default:

@@ -11,17 +11,22 @@ import (
 // judge settles the quests that the last run, whose path the route holds, may have fulfilled.
 // It reports whether it ran the program again.
 func (w *worker) judge(v *version, result executor.Result) (ranAgain bool) {
-	if result.Outcome == executor.Crashed {
-		w.keepCrash(v, result)
-	}
-	if !result.Hit {
+	if !result.Hit && result.Outcome != executor.Crashed && w.faults.allocationLimit == 0 {
 		return false
 	}
-	claims := w.fulfilled(w.aim.open, result)
-	if len(claims) == 0 {
-		return false
+	crash, claims := w.lastCrash(result), w.fulfilled(w.aim.open, result)
+	var confirmed []*quest
+	var path []int32
+	if ranAgain = len(claims) > 0; ranAgain {
+		confirmed, path = w.confirm(v.input, claims)
 	}
-	confirmed, path := w.confirm(v.input, claims)
+	sought := slices.ContainsFunc(confirmed, func(q *quest) bool { return q.Fault != nil })
+	if w.firstCrashAt(crash) && !sought {
+		ranAgain = w.keepCrash(v.input, crash, result.Status) || ranAgain
+	}
+	if len(crash.stack) > 0 {
+		w.faults.crashed[crash.stack[0]] = true
+	}
 	for _, q := range confirmed {
 		if w.settle(q, v, path) && !w.options.NoMinimise {
 			w.minimise(q, v.input)
@@ -30,7 +35,7 @@ func (w *worker) judge(v *version, result executor.Result) (ranAgain bool) {
 			w.finish()
 		}
 	}
-	return true
+	return ranAgain
 }
 
 // fulfilled returns those of quests that the last run did all that they ask, short of a fault's details.
@@ -45,15 +50,16 @@ func (w *worker) fulfilled(quests []*quest, result executor.Result) []*quest {
 }
 
 func (w *worker) fulfils(q *quest, result executor.Result) bool {
-	if q.Fault != nil && result.Outcome != executor.Crashed {
+	if q.measuresAllocation() {
+		return w.hitsAll(q) && w.allocatesTooMuch(q)
+	}
+	if q.Fault != nil && (result.Outcome != executor.Crashed || len(w.route.Path) == 0) || !w.hitsAll(q) {
 		return false
 	}
-	for _, step := range q.Steps {
-		if !slices.ContainsFunc(step.Probes, w.exec.ProbeHit) {
-			return false
-		}
+	if q.Fault != nil && !w.diesAt(q) {
+		return false
 	}
-	if len(q.Steps) == 1 && !q.Place().Strict && q.Fault == nil {
+	if len(q.Steps) == 1 && (!q.Place().Strict || q.Fault != nil) || q.Fault != nil && w.exec.Trace().Cut {
 		return true
 	}
 	at := position{probe: graph.None}
@@ -62,7 +68,16 @@ func (w *worker) fulfils(q *quest, result executor.Result) bool {
 			return false
 		}
 	}
-	return q.Fault == nil || w.diesAt(q)
+	return true
+}
+
+func (w *worker) hitsAll(q *quest) bool {
+	for _, step := range q.Steps {
+		if !slices.ContainsFunc(step.Probes, w.exec.ProbeHit) {
+			return false
+		}
+	}
+	return true
 }
 
 // position is a line's probe at a step of the path.
@@ -94,21 +109,6 @@ func followsChain(route *colour.Route, step int32, calls [][]int32) bool {
 	return len(calls) == 0
 }
 
-// diesAt reports whether the run may have ended at the quest's place, or in a call made from there.
-func (w *worker) diesAt(q *quest) bool {
-	if w.exec.Trace().Cut {
-		return true
-	}
-	last, step := int32(len(w.route.Path)-1), q.Place()
-	if !followsChain(&w.route, last, step.Calls) && step.Strict {
-		return false
-	}
-	return slices.ContainsFunc(w.route.Stack(last), func(block int32) bool {
-		_, holds := slices.BinarySearch(q.blocks[len(q.blocks)-1], block)
-		return holds
-	})
-}
-
 // confirm saves an input and runs it in a fresh process. It returns those of claims that hold there, and the run's path.
 func (w *worker) confirm(input []byte, claims []*quest) ([]*quest, []int32) {
 	file, err := w.options.Store.Stage(w.job, input)
@@ -122,7 +122,10 @@ func (w *worker) confirm(input []byte, claims []*quest) ([]*quest, []int32) {
 	path := slices.Clone(w.exec.Trace().Path)
 	w.route.Follow(w.painter, path)
 	return slices.DeleteFunc(slices.Clone(claims), func(q *quest) bool {
-		return !w.fulfils(q, result) || q.Fault != nil && q.Fault.Matches != nil && !q.Fault.Matches(stderr, result.Status)
+		if q.measuresAllocation() { // only a trace shows a size, and one has
+			return !w.hitsAll(q)
+		}
+		return !w.fulfils(q, result) || !w.faultMatches(q, file, result, stderr)
 	}), path
 }
 
@@ -144,26 +147,4 @@ func (w *worker) settle(q *quest, v *version, path []int32) bool {
 	q.done.Store(true)
 	w.settled.Add(1)
 	return true
-}
-
-// keepCrash stores an input whose crash has a stack not seen before.
-func (w *worker) keepCrash(v *version, result executor.Result) {
-	const framesCompared, mostKept = 4, 1000
-	if len(w.route.Path) == 0 {
-		return
-	}
-	stack := w.route.Stack(int32(len(w.route.Path) - 1))
-	key := uint64(result.Status)
-	for _, block := range stack[:min(len(stack), framesCompared)] {
-		key = key*0x100000001b3 + uint64(block)
-	}
-	w.mutex.Lock()
-	fresh := !w.crashStacks[key] && len(w.crashStacks) < mostKept
-	if fresh {
-		w.crashStacks[key] = true
-	}
-	w.mutex.Unlock()
-	if fresh {
-		w.check(w.options.Store.Crash(v.input, stack, result.Status))
-	}
 }

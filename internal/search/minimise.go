@@ -3,8 +3,6 @@ package search
 import (
 	"slices"
 	"time"
-
-	"github.com/colorgo/colorgo/internal/executor"
 )
 
 const (
@@ -28,10 +26,10 @@ func (w *worker) minimise(q *quest, input []byte) {
 	// A shorter input that crashes where the original did not may owe its path to undefined behaviour.
 	w.exec.SetEarlyStop(false)
 	defer w.exec.SetEarlyStop(true)
-	original, ok := w.run(input, executor.Guided)
+	original, ok := w.run(input, q.judgingMode())
 	holds := func(candidate []byte) bool {
-		result, ok := w.run(candidate, executor.Guided)
-		if !ok || !result.Hit || result.Outcome != original.Outcome {
+		result, ok := w.run(candidate, q.judgingMode())
+		if !ok || result.Outcome != original.Outcome {
 			return false
 		}
 		w.route.Follow(w.painter, w.exec.Trace().Path)

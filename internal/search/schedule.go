@@ -153,6 +153,7 @@ func (w *worker) visitNew() {
 	if _, ok := w.traceRun(e.version); !ok {
 		return
 	}
+	defer w.tryProvoked(w.sweep(e.version))
 	w.widen(e, false)
 	if e.newBlocks > 0 && w.freshDistance(e) <= w.goals.focus.closest.Plus(colour.BranchCost) {
 		w.pursue(e.version, nil, firstPatience, false)

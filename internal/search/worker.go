@@ -34,6 +34,7 @@ type worker struct {
 	mutator *mutate.Mutator
 	havoc   havoc
 	batch   executor.Batch
+	faults  faultState
 
 	// entries is the part of the corpus that covered and coveredList reflect.
 	entries     []*entry
@@ -65,6 +66,7 @@ func (s *Search) newWorker(ctx context.Context, job int) (*worker, error) {
 		covered: make([]bool, blocks), failures: make([]uint32, blocks), losses: map[lossSite]int64{},
 	}
 	w.flipper.init(w, solver)
+	w.faults.init(s.quests)
 	w.mutator = mutate.New(w.random, s.options.MaxLength)
 	for _, token := range s.options.Dictionary {
 		w.mutator.Tokens.Add(token)

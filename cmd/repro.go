@@ -1,0 +1,171 @@
+package cmd
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/colorgo/colorgo/internal/crash"
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/repro"
+	"github.com/colorgo/colorgo/internal/target"
+)
+
+func init() { commands = append(commands, newReproCommand) }
+
+type reproFlags struct {
+	searchFlags
+	trace string
+	own   ownBuild
+}
+
+func newReproCommand() *cobra.Command {
+	var f reproFlags
+	command := &cobra.Command{
+		Use:   "repro --trace FILE [flags] -- PROGRAM [ARGUMENTS]",
+		Short: "Turn a crash report into an input that crashes the same way",
+		Long: `Turn a crash report into an input that crashes the same way: with the same
+kind of fault, and the same frames of the program.
+
+The report may come from AddressSanitizer, UBSan, gdb or Valgrind, or be the
+message of a failed assertion. Build the program with colorgo cc, and with the
+sanitizer that the report needs.
+
+The exit code is 0 if the crash was reproduced, 1 if it was not, and 2 on an error.`,
+		Example: "  colorgo repro --trace report.txt --seeds sample.bin -- ./parser @@",
+		RunE:    f.repro,
+	}
+	command.Flags().StringVar(&f.trace, "trace", "", "the crash report, as a `file` or - for stdin")
+	f.own.register(command)
+	f.register(command)
+	return command
+}
+
+func (f *reproFlags) repro(command *cobra.Command, args []string) error {
+	if f.trace == "" {
+		return errors.New("name the crash report, as --trace FILE")
+	}
+	reported, err := parseFile(command, f.trace, crash.Parse)
+	if err != nil {
+		return err
+	}
+	s, err := f.loadSubject(args)
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(requireSanitizer(s, reported), f.own.check()); err != nil {
+		return err
+	}
+	plan, err := repro.NewPlan(reported, s.Finder)
+	if err != nil {
+		return fmt.Errorf("%s: %w", f.trace, err)
+	}
+	for _, note := range plan.Notes {
+		f.display.note("%s", note)
+	}
+	f.prepare(s, reported, plan)
+	outcome, err := f.search(command, s, []target.Target{plan.Target})
+	if err != nil {
+		return err
+	}
+	if len(outcome.Targets) > 0 && !outcome.Targets[0].Found() {
+		if others := plan.OtherFaults(); len(others) > 0 {
+			f.display.note("runs crashed at the report's place with %s, where the report has %s", strings.Join(others, " and "), reported.Title())
+		}
+		f.own.noteRefusals(&f.display)
+	}
+	return f.conclude(command, outcome)
+}
+
+// prepare sets the search up for the report's fault.
+func (f *reproFlags) prepare(s *subject, reported *crash.Report, plan *repro.Plan) {
+	fault := plan.Target.Fault
+	if reported.Kind == crash.Undefined {
+		f.haltOnUndefined()
+	}
+	if reported.Kind == crash.LargeAllocation {
+		f.addSanitizerOption("ASAN_OPTIONS", fmt.Sprintf("max_allocation_size_mb=%d", max((fault.Size-1)>>20, 1)))
+	}
+	f.options.NoEarlyStop = f.options.NoEarlyStop || fault.Beneath
+	plan.Symbolize = func(input string) []byte {
+		replayed, _ := f.replay(s, s.path, input, true) // with no report, the doubt is left standing
+		return replayed.Stderr
+	}
+	f.own.require(&f.searchFlags, s, fault)
+}
+
+func requireSanitizer(s *subject, reported *crash.Report) error {
+	needed := reported.Sanitizer()
+	if needed != "address" && needed != "memory" {
+		return nil // the graph shows UBSan's checks
+	}
+	built, err := crash.BuiltWith(s.path, needed)
+	if err == nil && !built {
+		return fmt.Errorf("%s cannot show a %s: compile and link it with -fsanitize=%s", s.command[0], reported.Title(), needed)
+	}
+	return err
+}
+
+// parseFile reads a file, or stdin for "-", and names it in any error.
+func parseFile[T any](command *cobra.Command, path string, parse func([]byte) (T, error)) (parsed T, err error) {
+	var data []byte
+	if path == "-" {
+		path = "stdin"
+		data, err = io.ReadAll(command.InOrStdin())
+	} else {
+		data, err = os.ReadFile(path)
+	}
+	if err != nil {
+		return parsed, err
+	}
+	if parsed, err = parse(data); err != nil {
+		return parsed, fmt.Errorf("%s: %w", path, err)
+	}
+	return parsed, nil
+}
+
+// haltOnUndefined makes a failed check of UBSan a crash.
+func (f *searchFlags) haltOnUndefined() { f.addSanitizerOption("UBSAN_OPTIONS", "halt_on_error=1") }
+
+func (f *searchFlags) addSanitizerOption(variable, option string) {
+	value := os.Getenv(variable)
+	for _, entry := range f.run.Env {
+		if given, ok := strings.CutPrefix(entry, variable+"="); ok {
+			value = given
+		}
+	}
+	f.run.Env = append(f.run.Env, variable+"="+strings.TrimPrefix(value+":"+option, ":"))
+}
+
+// runConfig says how to run a build of the subject outside the search.
+func (f *searchFlags) runConfig(s *subject, program string) executor.Config {
+	const reportTime = 10 * time.Second // for a sanitizer's symbolizer
+	config := f.run
+	config.Program, config.Args, config.Graph = program, s.command[1:], s.Program
+	config.TimeLimit += reportTime
+	return config
+}
+
+func (f *searchFlags) replay(s *subject, program, input string, symbolize bool) (executor.Replayed, error) {
+	config := f.runConfig(s, program)
+	config.Symbolize = symbolize
+	return executor.ReplayWith(config, input)
+}
+
+// findProgram returns the path of a flag's program, which may be in the current folder.
+func findProgram(flag, name string) (string, error) {
+	path, err := exec.LookPath(name)
+	if err != nil && !strings.Contains(name, "/") {
+		path, err = exec.LookPath("./" + name)
+	}
+	if err != nil {
+		return "", fmt.Errorf("%s %s: %w", flag, name, errors.Unwrap(err))
+	}
+	return path, nil
+}
