@@ -3,16 +3,19 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"os/exec"
 
 	"github.com/spf13/cobra"
 
 	"github.com/colorgo/colorgo/internal/drawing"
+	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/target"
 )
 
 func init() { commands = append(commands, newGraphCommand) }
 
 type graphFlags struct {
-	searchFlags
+	libraries    []string
 	line, format string
 	functions    int
 }
@@ -48,18 +51,28 @@ func (f *graphFlags) draw(command *cobra.Command, args []string) error {
 		return fmt.Errorf("--format %s: choose text or dot", f.format)
 	case f.functions < 0:
 		return errors.New("--functions cannot be negative")
+	case len(args) == 0:
+		return errors.New(`name the program after "--"`)
 	}
-	s, err := f.loadSubject(args)
+	program, err := graph.Read(findProgram(args[0]), f.libraries...)
 	if err != nil {
 		return err
 	}
-	goal, err := s.Line(f.line)
+	goal, err := target.NewFinder(program).Line(f.line)
 	if err != nil {
 		return err
 	}
-	picture := drawing.New(s.Program, &goal, f.functions)
+	picture := drawing.New(program, &goal, f.functions)
 	if f.format == "dot" {
 		return picture.WriteDOT(command.OutOrStdout())
 	}
 	return picture.WriteText(command.OutOrStdout())
+}
+
+// findProgram looks for a bare name on PATH. If it is not there, it stands for a file in the working directory.
+func findProgram(name string) string {
+	if found, err := exec.LookPath(name); err == nil {
+		return found
+	}
+	return name
 }

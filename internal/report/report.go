@@ -79,6 +79,8 @@ type Crash struct {
 
 // Totals is what the whole search spent. It includes the measures of the ColorGo paper.
 type Totals struct {
+	// Jobs counts the workers. The seconds in the program and in solvers are summed over them.
+	Jobs             int     `json:"jobs,omitempty"`
 	Seconds          float64 `json:"seconds"`
 	Executions       int64   `json:"executions"`
 	Queries          int64   `json:"queries"`
