@@ -41,6 +41,7 @@ func newBenchCommand() *cobra.Command {
 	flags.DurationVar(&options.Timeout, "timeout", 10*time.Second, "time for each query")
 	flags.Int64Var((*int64)(&options.Budget), "budget", 0,
 		fmt.Sprintf("work for each query; %d is about 2 ms (default none)", solvers.DefaultBudget))
+	flags.BoolVar(&options.CPUTime, "cpu-time", false, "use the thread's CPU time: for a busy machine, and only for solvers in this process")
 	flags.BoolVar(&options.distinct, "distinct", false, "leave out queries that repeat an earlier one")
 	flags.StringVar(&options.format, "format", "table", "table, json or benchstat")
 	flags.StringVar(&options.plot, "plot", "", "write a cactus plot in SVG to this `file`")

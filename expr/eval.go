@@ -21,7 +21,7 @@ type Evaluator struct {
 	epochs  [2]uint64
 	changed uint64 // bit id%64 of each changed variable
 	stack   []Node
-	steps int
+	steps   int
 }
 
 type cell struct{ value, epoch uint64 }

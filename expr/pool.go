@@ -54,9 +54,9 @@ type Pool struct {
 	generation uint64
 	peak       int // most nodes in any of the recent generations
 
-	rules *[numOps][]rule // nil when simplification is off
-	depth int             // nesting of rewrites in progress
-	fired func(name string)
+	rules *[numOps][]rule          // nil when simplification is off
+	depth int                      // nesting of rewrites in progress
+	fired func(op Op, rule string) // for tests
 }
 
 const (

@@ -96,7 +96,7 @@ func (p *Pool) simplify(t *term, facts *Facts) Node {
 	for _, r := range p.rules[t.op] {
 		if n = r.apply(p, *t); n != 0 {
 			if p.fired != nil {
-				p.fired(r.name)
+				p.fired(t.op, r.name)
 			}
 			break
 		}

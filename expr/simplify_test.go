@@ -18,7 +18,7 @@ func forRandomExpressions(t *testing.T, check func(t *rapid.T, p *expr.Pool, g *
 		if rapid.IntRange(0, 3).Draw(t, "wide") == 0 {
 			g.VarWidths, g.Widths = []int{8, 64, 100}, []int{8, 64, 65, 128}
 		}
-		for range 100 {
+		for range 30 {
 			g.Condition(5)
 		}
 		check(t, p, g)

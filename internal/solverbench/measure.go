@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/solvers"
 )
@@ -16,6 +18,9 @@ type Config struct {
 	Count   int            // repetitions, at least one
 	Timeout time.Duration  // for each query; zero is none
 	Budget  solvers.Budget // for each query; zero is none
+	// CPUTime counts only the calling thread's time. That holds up on a busy machine,
+	// but misses what other processes and goroutines do.
+	CPUTime bool
 }
 
 // Report compares back ends on one corpus.
@@ -87,32 +92,50 @@ func replay(corpus *Corpus, spec string, config Config) ([]sample, error) {
 		return nil, err
 	}
 	defer solvers.Close(solver)
+	if config.CPUTime {
+		runtime.LockOSThread()
+		defer runtime.UnlockOSThread()
+	}
 	// A trivial query keeps the start of a process or of Z3 out of the timing.
 	pool := expr.NewPool()
-	ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config.Timeout)
+	ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config)
 	samples := make([]sample, 0, len(corpus.files))
 	runtime.GC()
 	for _, r := range corpus.runs {
 		for _, q := range r.copyInto(pool) {
 			q.Budget = config.Budget
-			samples = append(samples, ask(solver, q, config.Timeout))
+			samples = append(samples, ask(solver, q, config))
 		}
 	}
 	return samples, nil
 }
 
-func ask(solver solvers.Solver, q solvers.Query, timeout time.Duration) sample {
+func ask(solver solvers.Solver, q solvers.Query, config Config) sample {
 	ctx := context.Background()
-	if timeout > 0 {
+	if config.Timeout > 0 {
 		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, timeout)
+		ctx, cancel = context.WithTimeout(ctx, config.Timeout)
 		defer cancel()
 	}
-	start := time.Now()
+	clock := wallClock
+	if config.CPUTime {
+		clock = threadClock
+	}
+	start := clock()
 	answer, err := solver.Solve(ctx, q)
-	took := time.Since(start)
+	took := clock() - start
 	answer.Changes = nil
 	return sample{answer, err, took}
+}
+
+var epoch = time.Now()
+
+func wallClock() time.Duration { return time.Since(epoch) }
+
+func threadClock() time.Duration {
+	var now unix.Timespec
+	_ = unix.ClockGettime(unix.CLOCK_THREAD_CPUTIME_ID, &now) // Linux always has this clock
+	return time.Duration(now.Nano())
 }
 
 func (r *Result) summarise(files []string) {
