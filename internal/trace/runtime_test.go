@@ -1,0 +1,78 @@
+package trace_test
+
+import (
+	"bytes"
+	"testing"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/trace"
+)
+
+func TestRuntimeEvents(t *testing.T) {
+	config := build(t, "events.c", "-O1")
+	run := func(t *testing.T, task string, input []byte) *trace.Trace {
+		t.Helper()
+		config.Args, config.TimeLimit = []string{task}, time.Minute
+		e := start(t, config)
+		result, err := e.Run(input, executor.Traced)
+		if err != nil || result.Outcome != executor.Exited || result.Status != 3 {
+			t.Fatalf("%+v, %v", result, err)
+		}
+		return e.Trace()
+	}
+
+	t.Run("a labelled size comes with the room that is left", func(t *testing.T) {
+		pins := eventsOf(run(t, "copy", []byte("\x05hello")), trace.Pin)
+		if len(pins) != 2 || pins[0].Use != trace.Size || pins[0].Value != 5 || pins[0].Limit-pins[0].Base != 32 {
+			t.Errorf("%+v", pins)
+		}
+	})
+	t.Run("a cursor is pinned once", func(t *testing.T) {
+		pins := eventsOf(run(t, "walk", []byte{7}), trace.Pin)
+		if len(pins) != 1 || pins[0].Use != trace.Store || pins[0].Value != pins[0].Base+7 || pins[0].Limit-pins[0].Base != 1<<16 {
+			t.Errorf("%+v", pins)
+		}
+	})
+	t.Run("a large table is pinned and counted", func(t *testing.T) {
+		tr := run(t, "large", []byte{1, 2})
+		if losses := eventsOf(tr, trace.Loss); len(losses) != 1 || losses[0].Cause != trace.LargeTable || len(eventsOf(tr, trace.Pin)) != 1 {
+			t.Errorf("%+v", tr.Events)
+		}
+	})
+	t.Run("compared text is located without its newline", func(t *testing.T) {
+		tr := run(t, "text", []byte("a=key\n"))
+		texts := eventsOf(tr, trace.Text)
+		if len(texts) != 1 || texts[0].Offset != 2 || texts[0].Length != 3 || string(texts[0].Bytes) != "keyword" {
+			t.Errorf("%+v", texts)
+		}
+		if !tr.InputRead() || tr.BytesRead() != 6 || tr.Wanted() != 1<<20 {
+			t.Errorf("read %v, %d bytes, wanted %d", tr.InputRead(), tr.BytesRead(), tr.Wanted())
+		}
+	})
+	t.Run("two processes share a trace", func(t *testing.T) {
+		if err := run(t, "fork", bytes.Repeat([]byte("ab"), 50)).Check(); err != nil {
+			t.Error(err)
+		}
+	})
+	mebibyte := bytes.Repeat([]byte("x"), 1<<20)
+	t.Run("work on each byte of a mebibyte fits", func(t *testing.T) {
+		if tr := run(t, "hash", mebibyte); tr.Cut || len(eventsOf(tr, trace.Branch)) < 1<<20 {
+			t.Errorf("cut %v, with %d events", tr.Cut, len(tr.Events))
+		}
+	})
+	t.Run("a full table ends tracing but not the run", func(t *testing.T) {
+		if tr := run(t, "overflow", mebibyte); !tr.Cut {
+			t.Errorf("%d records did not fill the table", tr.NumLabels())
+		}
+	})
+}
+
+func eventsOf(tr *trace.Trace, kind trace.EventKind) (events []*trace.Event) {
+	for i := range tr.Events {
+		if tr.Events[i].Kind == kind {
+			events = append(events, &tr.Events[i])
+		}
+	}
+	return events
+}
