@@ -54,7 +54,7 @@ func (f *graphFlags) draw(command *cobra.Command, args []string) error {
 	case len(args) == 0:
 		return errors.New(`name the program after "--"`)
 	}
-	program, err := graph.Read(findProgram(args[0]), f.libraries...)
+	program, err := graph.Read(onPath(args[0]), f.libraries...)
 	if err != nil {
 		return err
 	}
@@ -69,8 +69,8 @@ func (f *graphFlags) draw(command *cobra.Command, args []string) error {
 	return picture.WriteText(command.OutOrStdout())
 }
 
-// findProgram looks for a bare name on PATH. If it is not there, it stands for a file in the working directory.
-func findProgram(name string) string {
+// onPath looks for a bare name on PATH. If it is not there, it stands for a file in the working directory.
+func onPath(name string) string {
 	if found, err := exec.LookPath(name); err == nil {
 		return found
 	}
