@@ -63,12 +63,18 @@ func (w *worker) pursueTraced(start *version, errand *goal, patience int, bold b
 		p.errands = append(p.errands, errand)
 		p.finishErrands(0)
 	}
+	if logging {
+		w.log(start.input, "pursue with patience %d", patience)
+	}
 	const timePerMove = time.Millisecond
 	lastFind := w.clock.now()
 	for stale := 0; stale < patience && !p.quest.done.Load() && w.clock.now()-lastFind < time.Duration(patience)*timePerMove; stale++ {
 		m, ok := p.choose()
 		if !ok {
 			return
+		}
+		if logging {
+			p.logMove(&m)
 		}
 		novel, ok := p.take(m)
 		if !ok {

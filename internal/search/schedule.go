@@ -21,13 +21,15 @@ const (
 
 // activity is one way to spend time, with the record that decides how much it gets.
 type activity struct {
-	do func()
+	name string
+	do   func()
 	// ready reports whether there is anything to do. Nil means always.
 	ready func() bool
 	// floor is the weight that it keeps when it finds nothing.
 	floor float64
 
-	gain, time float64 // both fade
+	gain, time           float64 // both fade
+	totalGain, totalTime float64
 	// debt is the time it has had, over its weight. The activity with the least goes next.
 	debt float64
 }
@@ -46,10 +48,10 @@ func (w *worker) searchHybrid(warmedUp func()) {
 	slowestSeed := w.start()
 	warmedUp()
 	activities := []*activity{
-		{do: w.visitNew, ready: func() bool { return len(w.unvisited) > 0 }, floor: 0.3},
-		{do: w.pursueNear, floor: 0.25},
-		{do: w.widenAgain, floor: 0.1},
-		{do: w.mutateRound, ready: func() bool { return !w.options.NoMutation }, floor: 0.35},
+		{name: "visiting", do: w.visitNew, ready: func() bool { return len(w.unvisited) > 0 }, floor: 0.3},
+		{name: "pursuing", do: w.pursueNear, floor: 0.25},
+		{name: "widening", do: w.widenAgain, floor: 0.1},
+		{name: "mutating", do: w.mutateRound, ready: func() bool { return !w.options.NoMutation }, floor: 0.35},
 	}
 	for w.working() {
 		w.rank(w.takeOffered())
@@ -63,6 +65,11 @@ func (w *worker) searchHybrid(warmedUp func()) {
 		w.calibrate(slowestSeed)
 		w.setFocus(turns.next(w))
 		w.perform(activities)
+	}
+	if logging {
+		for _, a := range activities {
+			w.log(nil, "%s gained %.0f in %.2f s", a.name, a.totalGain, a.totalTime)
+		}
 	}
 }
 
@@ -114,6 +121,7 @@ func (w *worker) perform(activities []*activity) {
 	next.debt += took / (next.floor + next.yield()/totalYield)
 	fade := math.Exp(-took / memory.Seconds())
 	next.gain, next.time = next.gain*fade+w.gain-gain, next.time*fade+took
+	next.totalGain, next.totalTime = next.totalGain+w.gain-gain, next.totalTime+took
 }
 
 func (a *activity) yield() float64 {

@@ -225,6 +225,9 @@ func (w *worker) admit(v *version, result executor.Result, mode executor.Mode) b
 	w.check(w.options.Store.Queue(v.input))
 	w.catchUp()
 	w.gain += w.worth(e)
+	if logging {
+		w.logEntry(e)
+	}
 	w.noteApproach(v, run)
 	return true
 }
