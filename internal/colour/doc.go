@@ -6,7 +6,7 @@
 // ([Painter.Paint]) is a distance that follows the likely calls. It only ranks.
 //
 // A distance is local: it is measured to the goal without leaving the block's
-// function, though it may enter callees. A [Route] puts it in context along one
-// run, where a block may also get there by returning to the callers that are
+// function, though it may enter callees. A [Bearing] puts it in context along one
+// run's [Route], where a block may also get there by returning to the callers that are
 // really on the stack.
 package colour

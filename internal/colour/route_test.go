@@ -33,8 +33,9 @@ func TestDistanceDependsOnTheCaller(t *testing.T) {
 		"main: call check 1 | jump 2 | call check 3 | return", "check: branch 1 2 | unreachable | return")))
 	var route Route
 	route.Follow(p, []int32{0, 4, 6, 1, 2, 4, 6, 3})
-	route.Orient([]Leg{paintLeg(p, 1)})
-	got := []Distance{route.Distance(1, 6), route.Distance(1, 5), route.Distance(5, 6)}
+	var bearing Bearing
+	bearing.Orient(&route, []Leg{paintLeg(p, 1)})
+	got := []Distance{bearing.Distance(1, 6), bearing.Distance(1, 5), bearing.Distance(5, 6)}
 	if !slices.Equal(got, []Distance{0, Far, Far}) {
 		t.Errorf("returning before the goal, dying, and returning after it give %v", got)
 	}
@@ -54,9 +55,10 @@ func TestOnlyTheNamedCallerArrives(t *testing.T) {
 	p := NewPainter(NewAtlas(graphtest.Program("main: call copy 1 | call copy 2 | return", "copy: return")))
 	var route Route
 	route.Follow(p, []int32{0, 3, 1, 3, 2})
-	route.Orient([]Leg{paintLeg(p, 1), paintLeg(p, 3)})
-	if route.Arrives(1) || !route.Arrives(3) {
-		t.Errorf("the first call arrives: %v, the second: %v", route.Arrives(1), route.Arrives(3))
+	var bearing Bearing
+	bearing.Orient(&route, []Leg{paintLeg(p, 1), paintLeg(p, 3)})
+	if bearing.Arrives(1) || !bearing.Arrives(3) {
+		t.Errorf("the first call arrives: %v, the second: %v", bearing.Arrives(1), bearing.Arrives(3))
 	}
 }
 

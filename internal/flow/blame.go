@@ -20,6 +20,9 @@ type Suspect struct {
 	// Certain means that the block supplies a constant which satisfies the branch.
 	// Other suspects compute a value which might.
 	Certain bool
+	// Remote means that the value would come through memory or an argument, and so at any
+	// earlier time. Otherwise it comes from the calls and branches just before.
+	Remote bool
 }
 
 // inquiry asks how value could come to satisfy want.
@@ -29,6 +32,7 @@ type inquiry struct {
 	// chooser is the last block on the way here that picked this value over others:
 	// a store, a return, a call or the source of a phi.
 	chooser int32
+	remote  bool
 }
 
 type blamer struct {
@@ -100,18 +104,18 @@ func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
 		}
 		b.asked[value] = append(earlier, w)
 	}
-	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser})
+	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser, remote: from.remote})
 }
 
 func (b *blamer) follow(q inquiry) {
 	switch value := &b.Values[q.value]; value.Kind {
 	case graph.Constant:
 		if q.want.accepts(value.Detail) {
-			b.suspect(q.chooser, q.want != anyChange)
+			b.suspect(q, q.want != anyChange)
 		}
 	case graph.AddressOfSymbol, graph.AddressOfField, graph.AddressOfLocal:
 		if q.want.accepts(1) {
-			b.suspect(q.chooser, q.want != anyChange)
+			b.suspect(q, q.want != anyChange)
 		}
 	case graph.Copy, graph.Merge:
 		for _, operand := range b.OperandsOf(q.value) {
@@ -122,6 +126,7 @@ func (b *blamer) follow(q inquiry) {
 	case graph.Load:
 		b.followLoad(q)
 	case graph.Parameter:
+		q.remote = true
 		for _, call := range b.callers.At(b.program.Blocks[value.Block].Func) {
 			if arguments := b.OperandsOf(call)[1:]; value.Detail < int64(len(arguments)) {
 				b.ask(q, arguments[value.Detail].Value, q.want, b.Values[call].Block)
@@ -130,7 +135,7 @@ func (b *blamer) follow(q inquiry) {
 	case graph.Call:
 		b.followCall(q, value.Block)
 	default:
-		b.suspect(q.chooser, false)
+		b.suspect(q, false)
 	}
 }
 
@@ -141,18 +146,18 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 		x, y = y, x
 	}
 	if b.Values[y].Kind != graph.Constant {
-		b.suspect(q.chooser, false)
+		b.suspect(q, false)
 		b.ask(q, x, anyChange, graph.None)
 		b.ask(q, y, anyChange, graph.None)
 		return
 	}
 	constant := b.Values[y].Detail
 	if operator == graph.Or && q.want != anyChange && q.want.accepts(constant) {
-		b.suspect(q.chooser, true) // flags |= WANTED
+		b.suspect(q, true) // flags |= WANTED
 		return
 	}
 	if operator != graph.Or {
-		b.suspect(q.chooser, false) // a counter's step, say
+		b.suspect(q, false) // a counter's step, say
 	}
 	b.ask(q, x, q.want.through(operator, constant, swapped), graph.None)
 }
@@ -162,20 +167,20 @@ func (b *blamer) followLoad(q inquiry) {
 	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
 		for _, store := range b.stores.At(object) {
 			if block := b.Values[store].Block; block != graph.None {
-				written = true
+				written, q.remote = true, true
 				b.ask(q, b.operand(store, 1), q.want, block)
 			}
 		}
 	}
 	if !written { // a constant table, or the input itself
-		b.suspect(q.chooser, false)
+		b.suspect(q, false)
 	}
 }
 
 func (b *blamer) followCall(q inquiry, block int32) {
 	callees := b.Callees(block)
 	if len(callees) == 0 {
-		b.suspect(q.chooser, false)
+		b.suspect(q, false)
 	}
 	for _, fn := range callees {
 		for _, result := range b.returns.At(fn) {
@@ -184,7 +189,8 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	}
 }
 
-func (b *blamer) suspect(block int32, certain bool) {
+func (b *blamer) suspect(q inquiry, certain bool) {
+	block := q.chooser
 	if block == graph.None {
 		return
 	}
@@ -192,5 +198,5 @@ func (b *blamer) suspect(block int32, certain bool) {
 		b.suspects[i].Certain = b.suspects[i].Certain || certain
 		return
 	}
-	b.suspects = append(b.suspects, Suspect{Block: block, Certain: certain})
+	b.suspects = append(b.suspects, Suspect{Block: block, Certain: certain, Remote: q.remote})
 }

@@ -41,14 +41,14 @@ type deviationGroup struct {
 const maxInstances = 64
 
 // findDeviations lists the deviations from g among the steps [from, to), the most promising first.
-// It leaves the route oriented to g. noise shuffles those of similar promise.
-func (w *worker) findDeviations(g *goal, from, to int32, noise int) []deviation {
-	f, route := &w.finder, &w.route
+// noise shuffles those of similar promise. If course is not nil, a side must lead to its goal as well.
+func (w *worker) findDeviations(g *goal, from, to int32, noise int, course *colour.Bearing) []deviation {
+	f, route := &w.finder, &w.bearing
 	if f.slot == nil {
 		f.slot = make([]int32, len(w.atlas.Blocks))
 	}
 	f.groups = f.groups[:0]
-	route.Orient(g.legs)
+	route.Orient(&w.route, g.legs)
 	w.clock.charge(int(to-from), costPerStep)
 	decisions := w.flipper.decisionsFrom(from)
 	for step := from; step < min(to, int32(len(route.Path))-1); step++ {
@@ -57,7 +57,7 @@ func (w *worker) findDeviations(g *goal, from, to int32, noise int) []deviation 
 		if info.End == graph.EndBranch || info.End == graph.EndSwitch {
 			taken := route.Distance(step, next)
 			for _, edge := range w.atlas.Successors(block) {
-				if distance := route.Distance(step, edge.To); distance < taken {
+				if distance := route.Distance(step, edge.To); distance < taken && (course == nil || course.Distance(step, edge.To) != colour.Far) {
 					f.note(edge.To, edge.To, step, distance, decisions.at(step))
 				}
 			}
@@ -145,9 +145,9 @@ func (w *worker) chooseInstance(events []*trace.Event, vary bool) *trace.Event {
 
 // arrival returns the first step from the given one at which the run is at a goal, or None.
 func (w *worker) arrival(g *goal, from int32) int32 {
-	w.route.Orient(g.legs)
+	w.bearing.Orient(&w.route, g.legs)
 	for step := from; step < int32(len(w.route.Path)); step++ {
-		if w.route.Arrives(step) {
+		if w.bearing.Arrives(step) {
 			return step
 		}
 	}

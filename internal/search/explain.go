@@ -143,10 +143,10 @@ func (w *worker) findTurn(q *quest, result executor.Result) (*Obstacle, *deviati
 	}
 	var turn *deviation
 	least, last := colour.Far, int32(len(w.route.Path)-1)
-	if deviations := w.findDeviations(g, from, last+1, 0); len(deviations) > 0 {
+	if deviations := w.findDeviations(g, from, last+1, 0, nil); len(deviations) > 0 {
 		turn, least = &deviations[0], deviations[0].distance
 	}
-	if last >= 0 && w.route.Distance(last, w.route.Path[last]) < least {
+	if last >= 0 && w.bearing.Distance(last, w.route.Path[last]) < least {
 		end := &deviation{step: last, side: graph.None}
 		switch {
 		case w.flipper.trace.Cut:

@@ -27,6 +27,7 @@ func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) {
 	}
 	wanted := w.flipper.towards(d.event, d.side)
 	wanted.failures = uint32(max(1<<9/len(w.aim.open), 1<<5)) // which sets the solver's budget
+	wanted.mayShrink = true
 	obstacle.Decision = w.describe(wanted)
 	status, conflict := w.refute(wanted, obstacle.Offsets)
 	switch status {

@@ -57,10 +57,10 @@ func (p *pursuit) provoke(g *goal, from int32) (move, bool) {
 
 // visits returns the steps, from a given one on, at which the run is at a goal.
 func (p *pursuit) visits(g *goal, from int32) []int32 {
-	p.route.Orient(g.legs)
+	p.bearing.Orient(&p.route, g.legs)
 	var steps []int32
 	for step := from; step < int32(len(p.route.Path)); step++ {
-		if p.route.Arrives(step) {
+		if p.bearing.Arrives(step) {
 			steps = append(steps, step)
 		}
 	}

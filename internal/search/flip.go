@@ -32,6 +32,8 @@ type wish struct {
 	locked []int32
 	// relax allows an answer that ignores the path, if there is no other.
 	relax bool
+	// mayShrink allows the input to be cut short. That flips any read, and seldom gains anything.
+	mayShrink bool
 	// failures is how often this has been tried in vain.
 	failures uint32
 }
@@ -288,7 +290,11 @@ func (f *flipper) ask(wanted wish, s scope) flip {
 // queryLengths looks for a length in ranges of falling preference.
 func (f *flipper) queryLengths(wanted wish, goal expr.Node) flip {
 	now, longest := len(f.trace.Input), f.w.options.MaxLength
-	ranges := [][2]int{{now + spareRoom, now + modestRoom}, {0, now + modestRoom}, {0, longest}}
+	shortest := now
+	if wanted.mayShrink {
+		shortest = 0
+	}
+	ranges := [][2]int{{now + spareRoom, now + modestRoom}, {shortest, now + modestRoom}, {now + modestRoom, longest}}
 	if f.trace.Wanted() <= now {
 		ranges = ranges[1:]
 	}

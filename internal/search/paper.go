@@ -43,7 +43,7 @@ func (w *worker) followPaper() {
 // left the colour, or for the baseline, everywhere. An unsatisfiable side is dropped for this path alone.
 func (w *worker) paperFlips(q *quest, v *version) []*version {
 	g, _ := w.stage(q)
-	w.route.Orient(g.legs)
+	w.bearing.Orient(&w.route, g.legs)
 	t := w.flipper.trace
 	var children []*version
 	for i := range t.Events {
@@ -52,13 +52,15 @@ func (w *worker) paperFlips(q *quest, v *version) []*version {
 			continue
 		}
 		block, taken := t.Path[event.Step], t.Path[event.Step+1]
-		coloured := func(side int32) bool { return w.route.LocalDistance(event.Step, side) != colour.Far }
+		coloured := func(side int32) bool { return w.bearing.LocalDistance(event.Step, side) != colour.Far }
 		if w.options.Strategy == FastDepthFirst && coloured(taken) {
 			continue
 		}
 		for _, edge := range w.atlas.Successors(block) {
 			if edge.To != taken && coloured(edge.To) {
-				if result := w.flipper.solve(w.flipper.towards(event, edge.To)); result.input != nil && !result.relaxed {
+				wanted := w.flipper.towards(event, edge.To)
+				wanted.mayShrink = true
+				if result := w.flipper.solve(wanted); result.input != nil && !result.relaxed {
 					children = append(children, v.child(result.input, block))
 				}
 			}

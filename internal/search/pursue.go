@@ -8,7 +8,6 @@ import (
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/trace"
 )
 
 const (
@@ -16,7 +15,6 @@ const (
 	maxErrandDepth = 6
 	// triesPerMove bounds the deviations examined for one move of a pursuit.
 	triesPerMove = 24
-	maxRepairs   = 6
 )
 
 // pursuit is a chain of inputs, each solved from the trace of the one before.
@@ -33,9 +31,22 @@ type pursuit struct {
 	// roomy makes room after each changed byte near the end, for formats that are read as a stream.
 	roomy bool
 
+	// stageGoal is the step of the quest that is due from stageStart on.
+	stageGoal  *goal
+	stageStart int32
+	best       foothold
+
 	tried   map[uint64]bool // inputs
 	flipped map[[2]int32]bool
 	tries   int
+}
+
+// foothold is the input that has got nearest in a pursuit.
+type foothold struct {
+	*version
+	distance colour.Distance
+	floor    int32
+	steps    int
 }
 
 // move is a flip chosen for a reason.
@@ -66,17 +77,11 @@ func (w *worker) pursueTraced(start *version, errand *goal, patience int, bold b
 	if logging {
 		w.log(start.input, "pursue with patience %d", patience)
 	}
+	p.survey()
 	const timePerMove = time.Millisecond
 	lastFind := w.clock.now()
 	for stale := 0; stale < patience && !p.quest.done.Load() && w.clock.now()-lastFind < time.Duration(patience)*timePerMove; stale++ {
-		m, ok := p.choose()
-		if !ok {
-			return
-		}
-		if logging {
-			p.logMove(&m)
-		}
-		novel, ok := p.take(m)
+		novel, ok := p.advance()
 		if !ok {
 			return
 		}
@@ -86,176 +91,50 @@ func (w *worker) pursueTraced(start *version, errand *goal, patience int, bold b
 	}
 }
 
-func (p *pursuit) noise() int {
-	if !p.bold {
-		return 0
-	}
-	return 4 << p.random.IntN(4)
-}
-
-// choose finds the next move: for the most urgent errand that has one, or else for the quest.
-func (p *pursuit) choose() (move, bool) {
-	end := int32(len(p.route.Path))
-	for ; len(p.errands) > 0; p.errands = p.errands[:len(p.errands)-1] {
-		p.tries = triesPerMove / 2
-		if m, ok := p.mend(p.errands[len(p.errands)-1], p.floor, end, 0); ok {
-			return m, true
-		}
-	}
-	p.tries = triesPerMove
-	g, from := p.stage(p.quest)
-	if p.quest.Fault != nil && g.step == len(p.quest.Steps)-1 {
-		if m, ok := p.provoke(g, from); ok {
-			return m, true
-		}
-	}
-	return p.mend(g, max(from, p.floor), end, 0)
-}
-
-// mend finds a move that corrects one of the deviations from g among the steps [from, to).
-// If it is made for a blamed block, that block's errand is pushed. base is the distance left after g.
-func (p *pursuit) mend(g *goal, from, to int32, base colour.Distance) (move, bool) {
-	for _, d := range p.findDeviations(g, from, to, p.noise()) {
-		if p.tries <= 0 || !p.working() {
-			break
-		}
-		p.tries--
-		if m, ok := p.correct(&d, base); ok {
-			return m, true
-		}
-	}
-	return move{}, false
-}
-
-func (p *pursuit) correct(d *deviation, base colour.Distance) (move, bool) {
-	key := d.side
-	if key == graph.None {
-		key = p.route.Path[d.step]
-	}
-	p.failures[key]++
-	var relaxed move
-	if d.event != nil {
-		m, ok := p.solve(d)
-		if ok && !m.relaxed {
-			return m, true
-		}
-		if relaxed = m; ok && (!p.bold || p.random.IntN(2) == 0) {
-			return m, true
-		}
-	}
-	if p.bold && p.random.IntN(4) == 0 {
-		if m, ok := p.flipRecent(d.step); ok {
-			return m, true
-		}
-	}
-	if m, ok := p.runErrand(d, base); ok {
-		return m, true
-	}
-	if relaxed.input != nil {
-		return relaxed, true
-	}
-	if d.event == nil && p.random.IntN(2) == 0 {
-		return p.flipRecent(d.step)
-	}
-	return move{}, false
-}
-
-// solve flips a deviation that depends on the input, trying a few of its instances.
-func (p *pursuit) solve(d *deviation) (move, bool) {
-	const instances = 3
-	var fallback move
-	event := d.event
-	for attempt := range min(instances, len(d.others)) {
-		if attempt > 0 {
-			event = d.others[p.random.IntN(len(d.others))]
-		}
-		if m, ok := p.flipEvent(event, d.side, fallback.input == nil); ok && !m.relaxed {
-			return m, true
-		} else if ok {
-			fallback = m
-		}
-	}
-	return fallback, fallback.input != nil
-}
-
-func (p *pursuit) flipEvent(event *trace.Event, side int32, relax bool) (move, bool) {
-	block := p.route.Path[event.Step]
-	if p.flipped[[2]int32{event.Step, block}] && event.Kind == trace.Branch {
-		return move{}, false // it would undo a move
-	}
-	wanted := p.flipper.towards(event, side)
-	wanted.relax = relax
-	if side != graph.None {
-		wanted.failures = p.failures[side]
-	}
-	return p.attempt(wanted, side)
-}
-
-func (p *pursuit) attempt(wanted wish, side int32) (move, bool) {
-	result := p.flipper.solve(wanted)
-	if result.input == nil || p.tried[maphash.Bytes(inputSeed, result.input)] {
-		return move{}, false
-	}
-	return move{flip: result, step: wanted.event.Step, side: side}, true
-}
-
-// runErrand makes a move toward a block that could change the deviation's value.
-func (p *pursuit) runErrand(d *deviation, base colour.Distance) (move, bool) {
-	if len(p.errands) >= maxErrandDepth {
-		return move{}, false
-	}
-	key, ok := p.chooseErrand(d, p.bold)
+// advance makes one move, or steps back to the best input so far. It reports whether that found something new.
+func (p *pursuit) advance() (novel, ok bool) {
+	m, ok := p.choose()
 	if !ok {
-		return move{}, false
+		return false, p.current != p.best.version && p.retreat()
 	}
-	errand, depth := p.goal(key), len(p.errands)
-	base = base.Plus(d.distance)
-	p.noteErrand(key, base)
-	p.errands = append(p.errands, errand)
-	// One errand may not use up the tries that the other deviations need.
-	kept := p.tries / 2
-	p.tries -= kept
-	m, ok := p.mend(errand, 0, d.step, base.Plus(colour.BranchCost))
-	p.tries += kept
-	if !ok {
-		p.errands = p.errands[:depth]
+	if logging {
+		p.logMove(&m)
 	}
-	return m, ok
+	if novel, ok = p.take(m); !ok {
+		return novel, false
+	}
+	// Errands may lead away for a while, and so may new ground. Nothing else is worth a setback.
+	const slack, slowerBy, slowSteps = 2, 4, 4096
+	setback := p.survey() > p.best.distance.Plus(slack) && len(p.errands) == 0 && !novel
+	if setback || len(p.route.Path) > slowerBy*p.best.steps+slowSteps && !novel {
+		return false, p.retreat()
+	}
+	return novel, true
 }
 
-// flipRecent flips one of the last choices that the input made before a step. A value
-// that does not depend on the input was usually settled by one of those.
-func (p *pursuit) flipRecent(step int32) (move, bool) {
-	const attempts = 3
-	events := p.flipper.trace.Events[:p.flipper.firstEventAt(step)]
-	skip, left := 0, attempts
-	if p.bold {
-		skip = p.random.IntN(1 << p.random.IntN(5))
+// survey measures the current run against the quest, and returns how near it gets.
+func (p *pursuit) survey() colour.Distance {
+	p.stageGoal, p.stageStart = p.stage(p.quest)
+	p.course.Orient(&p.route, p.stageGoal.legs)
+	nearest := colour.Far
+	for step := p.stageStart; step < int32(len(p.route.Path)); step++ {
+		nearest = min(nearest, p.course.LocalDistance(step, p.route.Path[step]))
 	}
-	for i := len(events) - 1; i >= 0 && left > 0; i-- {
-		if event := &events[i]; isCondition(event) {
-			if skip--; skip >= 0 {
-				continue
-			}
-			left--
-			if m, ok := p.flipEvent(event, p.otherSide(event), false); ok {
-				return m, true
-			}
-		}
+	const perStage = 1000
+	nearest = nearest.Plus(colour.Distance(perStage * min(len(p.quest.Steps)-1-p.stageGoal.step, 50)))
+	if p.best.version == nil || nearest <= p.best.distance {
+		p.best = foothold{version: p.current, distance: nearest, floor: p.floor, steps: len(p.route.Path)}
 	}
-	return move{}, false
+	return nearest
 }
 
-// otherSide picks at random a side that a switch did not take. For other events it is None.
-func (p *pursuit) otherSide(event *trace.Event) int32 {
-	if event.Kind == trace.Switch && int(event.Step)+1 < len(p.route.Path) {
-		if edges := p.atlas.Successors(p.route.Path[event.Step]); len(edges) > 0 {
-			if side := edges[p.random.IntN(len(edges))].To; side != p.route.Path[event.Step+1] {
-				return side
-			}
-		}
+func (p *pursuit) retreat() bool {
+	p.current, p.floor, p.errands = p.best.version, p.best.floor, nil
+	if _, ok := p.traceRun(p.current); !ok {
+		return false
 	}
-	return graph.None
+	p.survey()
+	return true
 }
 
 // take runs a move's input and makes it the current one. It reports whether that found something new.
@@ -302,51 +181,6 @@ func (p *pursuit) makeRoom(before, after []byte) []byte {
 	}
 	cut := tail + int(changed[len(changed)-1]) + 1
 	return slices.Concat(after[:cut], bytes.Repeat([]byte{p.flipper.trace.Filler()}, room), after[cut:])
-}
-
-// divergence returns how many steps two paths share.
-func divergence(a, b []int32) int {
-	shared := min(len(a), len(b))
-	for i := range shared {
-		if a[i] != b[i] {
-			return i
-		}
-	}
-	return shared
-}
-
-// repair brings the current input back onto the planned path, one broken branch at a time,
-// without touching the locked bytes. This is how checksums and length fields catch up.
-func (p *pursuit) repair(plan []int32, locked []int32) (novel, ok bool) {
-	for range maxRepairs {
-		shared := divergence(plan, p.route.Path)
-		if shared == len(plan) {
-			return novel, true
-		}
-		step := int32(max(shared-1, 0))
-		decisions := p.flipper.decisionsFrom(step)
-		event := decisions.at(step)
-		if event == nil {
-			break
-		}
-		wanted := p.flipper.towards(event, plan[shared])
-		wanted.locked, wanted.relax = locked, true
-		m, found := p.attempt(wanted, plan[shared])
-		if !found {
-			break
-		}
-		p.tried[maphash.Bytes(inputSeed, m.input)] = true
-		locked = changedBytes(locked, p.current.input, m.input)
-		slices.Sort(locked)
-		p.current = p.current.child(m.input, plan[step])
-		fresh, alive := p.traceRun(p.current)
-		if novel = novel || fresh; !alive {
-			return novel, false
-		}
-	}
-	// Steps no longer line up with the plan. The run may still get where it was meant to.
-	p.floor = min(p.floor, int32(divergence(plan, p.route.Path)))
-	return novel, true
 }
 
 // finishErrands drops the errands that the run has met since a step, and those that served them.

@@ -162,7 +162,7 @@ func (w *worker) openUp(o *opening, again bool) {
 	}
 	wanted := w.flipper.towards(o.event, o.side)
 	if o.side != graph.None && !w.covered[o.side] {
-		wanted.relax, wanted.failures = true, w.failures[o.side]/4
+		wanted.relax, wanted.mayShrink, wanted.failures = true, true, w.failures[o.side]/4
 		w.failures[o.side]++
 	}
 	input := w.flipper.solve(wanted).input

@@ -28,6 +28,8 @@ type worker struct {
 	painter *colour.Painter
 	goals   goals
 	route   colour.Route
+	course  colour.Bearing // of the pursuit under way
+	bearing colour.Bearing // toward whichever goal was last asked about
 	flipper flipper
 	finder  deviationFinder
 	widener widener
