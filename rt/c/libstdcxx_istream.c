@@ -44,11 +44,30 @@ static struct cg_term reaches(const struct reading *r, size_t at) {
     return r->text.offset < 0 ? cg_fixed(1, at < r->text.length) : cg_input_has(r->text.offset + at);
 }
 
-/* What is missing can be inserted before the white space that was skipped for it. */
+/* What is missing can be inserted before the white space that was skipped for it. The later reads of a
+   chain such as in >> a >> b fail too, and add to that text, so that one step satisfies them all. */
 static struct cg_stream *end_missing(const struct reading *r, size_t at, char sample) {
-    int64_t origin = r->text.length ? cg_text_origin(&r->text, 0, 0) : r->end;
-    char text[] = {' ', sample};
-    return end_read(r, at + 1, cg_insertion(origin, text + (origin == 0), 2 - (origin == 0)));
+    static __thread struct {
+        cg_label state;
+        int64_t origin;
+        size_t length;
+        char text[64];
+    } missing __attribute__((tls_model("initial-exec")));
+    if (!r->had_failed) {
+        missing.origin = r->text.length ? cg_text_origin(&r->text, 0, 0) : r->end;
+        missing.length = 0;
+    } else if (!missing.state || missing.state != cg_shadow_load(&r->ios->state, sizeof r->ios->state) ||
+               missing.length + 2 > sizeof missing.text) {
+        return r->stream;
+    }
+    if (missing.origin || missing.length)
+        missing.text[missing.length++] = ' ';
+    missing.text[missing.length++] = sample;
+    struct reading first = *r;
+    first.had_failed = false;
+    end_read(&first, at + 1, cg_insertion(missing.origin, missing.text, missing.length));
+    missing.state = cg_shadow_load(&r->ios->state, sizeof r->ios->state);
+    return r->stream;
 }
 
 #define READ_MODEL(name, parameters, arguments, ending)  \
@@ -178,7 +197,7 @@ static struct cg_stream *end_number(const struct reading *r, void *to, size_t si
     unsigned radix = flags & CG_IOS_HEX ? 16 : flags & CG_IOS_OCT ? 8 : flags & CG_IOS_DEC ? 10 : 0;
     struct cg_number number = {form, radix, 8 * size, SIZE_MAX};
     size_t at = cg_text_skip_space(&r->text, 0), length = cg_number_length(&r->text, at, number);
-    if (!length)
+    if (!length || r->had_failed)
         return end_missing(r, at, '1');
     if (r->was_good)
         cg_store(to, cg_number_parsed(&r->text, at, length, number, cg_read_value(to, size)));
