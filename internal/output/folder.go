@@ -19,6 +19,7 @@ type Folder struct {
 	Start Start
 
 	program *graph.Program
+	sources report.Sources
 	pending []target.Target
 	// indices gives the position in the report of each pending target.
 	indices []int
@@ -67,7 +68,7 @@ func (f *Folder) Settle(pending int, verdict search.Verdict) error {
 	entry.Seconds += f.Start.Spent.Seconds
 	entry.Executions += f.Start.Spent.Executions
 	entry.Queries += f.Start.Spent.Queries
-	detail, err := json.Marshal(report.NewDetail(f.program, &f.pending[pending], &verdict))
+	detail, err := json.Marshal(report.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources))
 	if err != nil {
 		return err
 	}

@@ -37,7 +37,7 @@ type Milestone struct {
 const AroundLines = 2
 
 // NewDetail tells the story of a verdict on goal.
-func NewDetail(p *graph.Program, goal *target.Target, verdict *search.Verdict) *Detail {
+func NewDetail(p *graph.Program, goal *target.Target, verdict *search.Verdict, sources *Sources) *Detail {
 	d := &Detail{Version: DetailVersion, History: newHistory(p, verdict)}
 	for _, m := range verdict.Approach {
 		d.Approach = append(d.Approach, Milestone{Seconds: m.Elapsed.Seconds(), Distance: m.Distance, At: NewFrame(p, m.Block)})
@@ -51,7 +51,7 @@ func NewDetail(p *graph.Program, goal *target.Target, verdict *search.Verdict) *
 	} else {
 		d.traceArrival(p, goal, verdict.Path)
 	}
-	d.Around = new(Sources).Around(d.Place.File, d.Place.Line)
+	d.Around = sources.Around(d.Place.File, d.Place.Line)
 	return d
 }
 

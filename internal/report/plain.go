@@ -95,23 +95,3 @@ func Offsets(offsets []int32) string {
 	}
 	return "bytes " + strings.Join(ranges, ", ")
 }
-
-// ReplayCommand is a shell command that runs the program on a saved input.
-func ReplayCommand(command []string, input string) string {
-	words, redirect := make([]string, len(command)), " < "+shellQuote(input)
-	for i, word := range command {
-		if i > 0 && strings.Contains(word, "@@") {
-			word, redirect = strings.ReplaceAll(word, "@@", input), ""
-		}
-		words[i] = shellQuote(word)
-	}
-	return strings.Join(words, " ") + redirect
-}
-
-func shellQuote(word string) string {
-	const plain = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=/.,:@%"
-	if word != "" && strings.Trim(word, plain) == "" {
-		return word
-	}
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-}

@@ -35,7 +35,7 @@ func (f Frame) Place() string {
 
 // Needs spells a decision's condition with the offsets that it depends on.
 func (d *Decision) Needs() string {
-	if len(d.Offsets) == 0 {
+	if len(d.Offsets) == 0 || d.Condition == "" {
 		return d.Condition
 	}
 	return fmt.Sprintf("%s  (input %s)", d.Condition, Offsets(d.Offsets))
@@ -101,7 +101,7 @@ func (b *Blocked) reason(command []string) *Reason {
 	case search.RunTimedOut:
 		return &Reason{
 			Where: "is stopped at", Cause: "The closest input ran out of time or memory on its way to the target.",
-			Advice: "Raise the limits of one run (see --help), or take what is slow out of the harness.",
+			Advice: "Raise --run-timeout or --memory-limit, or take what is slow out of the harness.",
 		}
 	case search.NoRoute:
 		return &Reason{
@@ -123,6 +123,7 @@ func inputNotRead(command []string) *Reason {
 		reason.Cause = "The program never read its input, the file at @@."
 		reason.Advice = "If it reads stdin, leave @@ out. Otherwise run it by hand to check its other arguments."
 	}
+	reason.Advice += " If a library reads it, build that with colorgo cc."
 	return reason
 }
 

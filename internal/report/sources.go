@@ -3,16 +3,22 @@ package report
 import (
 	"os"
 	"strings"
+	"sync"
 )
 
 // largestSource bounds a file that is read to be shown.
 const largestSource = 64 << 20
 
-// Sources reads source files, each once. The zero value is ready for use.
-type Sources struct{ files map[string][]string }
+// Sources reads source files, each once. The zero value is ready, also for concurrent use.
+type Sources struct {
+	mutex sync.Mutex
+	files map[string][]string
+}
 
 // Lines returns a file's lines without their endings, or nil if it cannot be read.
 func (s *Sources) Lines(path string) []string {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
 	lines, known := s.files[path]
 	if !known {
 		if s.files == nil {

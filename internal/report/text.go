@@ -109,7 +109,7 @@ func (w *textWriter) gist(t *Target) string {
 func (w *textWriter) found(t *Target) {
 	input := filepath.Join(w.dir, t.Input)
 	w.field("input", input)
-	w.field("replay", ReplayCommand(w.report.Command, input))
+	w.field("replay", w.report.ReplayCommand(input))
 	if t.BySeed {
 		w.field("note", "A seed does this as it is.")
 	}

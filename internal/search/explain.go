@@ -94,10 +94,17 @@ func (s *Search) explainMisses() error {
 
 func (w *worker) explain(q *quest) {
 	g := w.stepGoal(q, len(q.Steps)-1)
-	closest := w.closestInput(q, g)
+	// A run that is killed leaves no coverage, so the corpus lacks an input that gets further and then hangs.
+	if hanging := w.explainInput(q, g, w.closestInput(q, g)); hanging != nil {
+		w.explainInput(q, g, hanging)
+	}
+}
+
+// explainInput makes an input the verdict's. If one that passes its obstacle times out, it returns that one.
+func (w *worker) explainInput(q *quest, g *goal, closest *version) (hanging *version) {
 	result, ok := w.run(closest.input, executor.Traced)
 	if !ok {
-		return
+		return nil
 	}
 	w.route.Follow(w.painter, w.exec.Trace().Path)
 	w.flipper.reset(w.exec.Trace())
@@ -110,9 +117,12 @@ func (w *worker) explain(q *quest) {
 		obstacle.Ahead = w.callsAhead(q, turn)
 	}
 	if obstacle.Cause == "" {
-		w.explainDeviation(obstacle, turn)
+		if input := w.explainDeviation(obstacle, turn); input != nil {
+			hanging = closest.child(input, obstacle.Stack[0])
+		}
 	}
 	q.verdict.Input, q.verdict.History, q.verdict.Obstacle = closest.input, closest.history(), obstacle
+	return hanging
 }
 
 // closestInput looks beyond q.nearest, which is kept up only while a worker's focus is on q.
@@ -158,7 +168,7 @@ func (w *worker) findTurn(q *quest, result executor.Result) (*Obstacle, *deviati
 		}
 	}
 	switch t := w.flipper.trace; {
-	case !t.InputRead() && t.NumLabels() <= 1 && (turn != nil || last < 0):
+	case !t.InputRead() && len(t.Events) == 0 && (turn != nil || last < 0):
 		return &Obstacle{Cause: InputNotRead}, turn
 	case turn == nil:
 		return &Obstacle{Cause: NoRoute}, nil

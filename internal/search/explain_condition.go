@@ -19,11 +19,12 @@ import (
 // explainRecords bounds the records lifted to explain one branch.
 const explainRecords = 1 << 16
 
-// explainDeviation finds out why a branch did not go the other way. It may run the program again.
-func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) {
+// explainDeviation finds out why a branch did not go the other way. It may run the
+// program on an input that does, which it returns if that run times out.
+func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) (hanging []byte) {
 	if d.event == nil {
 		w.explainConcrete(obstacle, d)
-		return
+		return nil
 	}
 	wanted := w.flipper.towards(d.event, d.side)
 	wanted.failures = uint32(max(1<<9/len(w.aim.open), 1<<5)) // which sets the solver's budget
@@ -37,10 +38,11 @@ func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) {
 			obstacle.Conflict = new(w.describeHeld(conflict))
 		}
 	case solvers.Sat:
-		w.tryPassing(obstacle, d, wanted)
+		return w.tryPassing(obstacle, d, wanted)
 	default:
 		obstacle.Cause = SolverTimeOut
 	}
+	return nil
 }
 
 // refute asks whether a wish can hold on its path. Unlike the search's queries, it frees the
@@ -90,22 +92,26 @@ func (f *flipper) branchesBefore(event *trace.Event, offsets []int32) []*trace.E
 }
 
 // tryPassing explains a branch whose condition can be met, by running an input that meets it.
-func (w *worker) tryPassing(obstacle *Obstacle, d *deviation, wanted wish) {
+func (w *worker) tryPassing(obstacle *Obstacle, d *deviation, wanted wish) (hanging []byte) {
 	input := w.flipper.solve(wanted).input
 	if input == nil { // it takes more of the input at once than the search's queries may change
 		obstacle.Cause = SolverTimeOut
-		return
+		return nil
 	}
 	diverged := *obstacle
 	diverged.Cause = Diverges
 	w.blameLoss(&diverged, d) // while the trace is still there
 	before := timesEntered(w.route.Path, d.side)
-	_, ran := w.run(input, executor.Traced)
+	result, ran := w.run(input, executor.Traced)
 	if ran && d.side != graph.None && timesEntered(w.exec.Trace().Path, d.side) <= before {
 		*obstacle = diverged
-		return
+		return nil
 	}
 	obstacle.Cause = BudgetSpent
+	if result.Outcome == executor.TimedOut {
+		return input
+	}
+	return nil
 }
 
 func timesEntered(path []int32, block int32) int {
@@ -120,38 +126,44 @@ func timesEntered(path []int32, block int32) int {
 
 // describeHeld spells the condition that an event went as it did.
 func (w *worker) describeHeld(event *trace.Event) Decision {
-	return w.describe(wish{event: event, condition: func(pool *expr.Pool, value expr.Node) expr.Node {
-		if held := w.flipper.held(event); held != 0 {
-			return held
-		}
-		return equals(pool, value, event.Value)
-	}})
+	if next := int(event.Step) + 1; event.Kind == trace.Switch && next < len(w.route.Path) {
+		return w.describe(w.flipper.towards(event, w.route.Path[next]))
+	}
+	held := func(pool *expr.Pool, value expr.Node) expr.Node { return equals(pool, value, event.Value) }
+	return w.describe(wish{event: event, condition: held})
 }
 
 // describe spells a wish over all of the input.
 func (w *worker) describe(wanted wish) Decision {
 	const mostOffsets = 256
-	f := &w.flipper
-	decision := Decision{Stack: w.route.Stack(wanted.event.Step), Condition: "(too large to show)"}
-	offsets, _ := f.trace.AppendBytes(nil, wanted.event.Label, explainRecords)
-	decision.Offsets = offsets[:min(len(offsets), mostOffsets)]
-	f.hasFocus = false
-	// With a free length, each byte would be shown with its test for the input's end.
-	for _, freeLength := range []bool{len(offsets) == 0 || int(offsets[len(offsets)-1]) >= len(f.trace.Input), true} {
-		f.lifter.FocusAll(freeLength, explainRecords)
-		value := f.lifter.Lift(wanted.event.Label)
-		if value == 0 {
-			break
-		}
-		condition := wanted.condition(f.pool, value)
-		if _, constant := f.pool.ConstValue(condition); constant {
-			decision.Condition = "false"
-			continue
-		}
-		decision.Condition = joinFields(f.pool.Format(condition, variableName))
-		break
+	t := w.flipper.trace
+	offsets, _ := t.AppendBytes(nil, wanted.event.Label, explainRecords)
+	// A free length shows each byte with its test for the input's end, so it is left fixed if it can be.
+	pastEnd := len(offsets) == 0 || int(offsets[len(offsets)-1]) >= len(t.Input)
+	condition := spell(t, wanted, expr.NewPool(), pastEnd)
+	if condition == "" {
+		condition = spell(t, wanted, expr.NewPool(), true)
 	}
-	return decision
+	if condition == "" { // simplifying has already decided it
+		condition = spell(t, wanted, expr.NewLiteralPool(), pastEnd)
+	}
+	return Decision{Stack: w.route.Stack(wanted.event.Step), Condition: condition, Offsets: offsets[:min(len(offsets), mostOffsets)]}
+}
+
+// spell returns "" for a condition that comes out as a constant.
+func spell(t *trace.Trace, wanted wish, pool *expr.Pool, freeLength bool) string {
+	var lifter trace.Lifter
+	lifter.Reset(t, pool)
+	lifter.FocusAll(freeLength, explainRecords)
+	value := lifter.Lift(wanted.event.Label)
+	if value == 0 {
+		return "(too large to show)"
+	}
+	condition := wanted.condition(pool, value)
+	if _, constant := pool.ConstValue(condition); constant {
+		return ""
+	}
+	return joinFields(pool.Format(condition, variableName))
 }
 
 func variableName(id uint32) string {

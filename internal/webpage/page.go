@@ -137,7 +137,7 @@ func newTargetView(results Results, index int) (targetView, error) {
 	if path == "" {
 		return view, nil
 	}
-	view.Replay = report.ReplayCommand(results.Report.Command, filepath.Join(results.Dir, path))
+	view.Replay = results.Report.ReplayCommand(filepath.Join(results.Dir, path))
 	input, err := results.Input(path)
 	if err != nil {
 		return view, err
