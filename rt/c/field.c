@@ -238,6 +238,15 @@ static struct piece *find_piece(size_t offset, size_t end) {
     return NULL;
 }
 
+bool cg_is_in_piece(int64_t offset) {
+    for (unsigned i = 0; i < recent.count && i < PIECES; i++) {
+        size_t start = recent.pieces[i].offset, end = start + recent.pieces[i].length;
+        if (offset >= (int64_t)start && ((size_t)offset <= end || end == cg_the_input.length))
+            return true;
+    }
+    return false;
+}
+
 struct cg_term cg_piece_length(int64_t offset, size_t length) {
     struct piece *piece = offset < 0 ? NULL : find_piece(offset, offset + length);
     if (!piece)

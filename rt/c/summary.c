@@ -134,11 +134,20 @@ static void add_to_chunks(struct chunks *chunks, struct cg_term a, struct cg_ter
     chunks->b[index] = first ? b : cg_combine(CG_CONCAT, chunks->b[index], b);
 }
 
+/* Whether text[i] would be a line's own terminator if the bytes before it became those of the concrete wanted.
+   Asking for a zero byte in the input there would spoil the next line. */
+static bool ends_line(const uint8_t *text, const uint8_t *wanted, size_t i) {
+    return !wanted[i] && wanted[i - 1] == '\n' && !cg_shadow_any(wanted + i - 1, 2) &&
+           cg_is_in_piece(cg_input_origin(text + i - 1));
+}
+
 static void gather(struct chunks *chunks, const uint8_t *a, const uint8_t *b, size_t limit, unsigned how) {
     chunks->bytes = chunks->verdict = 0;
     chunks->differ = false;
     chunks->covered = true;
     for (size_t i = 0; i < limit; i++) {
+        if (chunks->differ && how & CG_TERMINATED && (ends_line(a, b, i) || ends_line(b, a, i)))
+            return;
         struct cg_term x = byte_at(a + i), y = byte_at(b + i);
         if (how & CG_ANY_CASE)
             x = cg_lower_case(x), y = cg_lower_case(y);
