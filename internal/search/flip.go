@@ -317,6 +317,9 @@ func (f *flipper) query(wanted wish, path []expr.Node, goal expr.Node) flip {
 	answer, err := f.solver.Solve(f.w.ctx, solvers.Query{Pool: f.pool, Path: path, Goal: goal, Current: f.lifter.Current(), Budget: budget})
 	f.w.spent.solveTime.Add(int64(time.Since(began)))
 	f.w.spent.queries.Add(1)
+	if took := time.Since(began); logging && took > time.Millisecond {
+		f.w.log(nil, "slow query at %s: %v in %v by %s, budget %d", f.w.places(f.trace.Path[wanted.event.Step]), answer.Status, took, answer.Layer, budget)
+	}
 	f.w.clock.charge(int(answer.Work)+100, costPerWorkUnit)
 	if err != nil || answer.Status != solvers.Sat { // a back end that breaks costs one query
 		return flip{status: answer.Status}

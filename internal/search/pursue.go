@@ -34,7 +34,12 @@ type pursuit struct {
 	// stageGoal is the step of the quest that is due from stageStart on.
 	stageGoal  *goal
 	stageStart int32
+	distance   colour.Distance // how near the current run gets
 	best       foothold
+	// detour counts the moves that have not closed in since the run was last as near as the best.
+	detour int
+	// derailed means that the last move left the path before the branch it was made for.
+	derailed bool
 
 	tried   map[uint64]bool // inputs
 	flipped map[[2]int32]bool
@@ -103,17 +108,23 @@ func (p *pursuit) advance() (novel, ok bool) {
 	if novel, ok = p.take(m); !ok {
 		return novel, false
 	}
-	// Errands may lead away for a while, and so may new ground. Nothing else is worth a setback.
-	const slack, slowerBy, slowSteps = 2, 4, 4096
-	setback := p.survey() > p.best.distance.Plus(slack) && len(p.errands) == 0 && !novel
-	if setback || len(p.route.Path) > slowerBy*p.best.steps+slowSteps && !novel {
-		return false, p.retreat()
+	// An errand may lead away for a while, and the way back takes moves too.
+	const slack, longestDetour, slowerBy, slowSteps = 2, 8, 4, 4096
+	before := p.distance
+	p.survey()
+	if p.distance <= p.best.distance.Plus(slack) {
+		p.detour = 0
+	} else if p.distance >= before {
+		p.detour++
+	}
+	if p.detour > 0 && p.derailed || p.detour > longestDetour || len(p.route.Path) > slowerBy*p.best.steps+slowSteps && !novel {
+		return novel, p.retreat()
 	}
 	return novel, true
 }
 
-// survey measures the current run against the quest, and returns how near it gets.
-func (p *pursuit) survey() colour.Distance {
+// survey measures the current run against the quest.
+func (p *pursuit) survey() {
 	p.stageGoal, p.stageStart = p.stage(p.quest)
 	p.course.Orient(&p.route, p.stageGoal.legs)
 	nearest := colour.Far
@@ -125,7 +136,7 @@ func (p *pursuit) survey() colour.Distance {
 	if p.best.version == nil || nearest <= p.best.distance {
 		p.best = foothold{version: p.current, distance: nearest, floor: p.floor, steps: len(p.route.Path)}
 	}
-	return nearest
+	p.distance = nearest
 }
 
 func (p *pursuit) retreat() bool {
@@ -152,7 +163,7 @@ func (p *pursuit) take(m move) (novel, ok bool) {
 	if novel, ok = p.traceRun(p.current); !ok {
 		return novel, false
 	}
-	p.floor = m.step
+	p.floor, p.derailed = m.step, false
 	if plan == nil { // the steps have shifted
 		p.floor = 0
 	} else if m.relaxed || divergence(plan, p.route.Path) < len(plan) {

@@ -48,6 +48,7 @@ func (p *pursuit) repair(plan []int32, locked []int32) (novel, ok bool) {
 		}
 	}
 	// Steps no longer line up with the plan. The run may still get where it was meant to.
-	p.floor = min(p.floor, int32(divergence(plan, p.route.Path)))
+	shared := divergence(plan, p.route.Path)
+	p.floor, p.derailed = min(p.floor, int32(shared)), shared < len(plan)
 	return novel, true
 }

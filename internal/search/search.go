@@ -32,6 +32,7 @@ type Search struct {
 	}
 
 	mutex       sync.Mutex
+	libraries   []string
 	offered     [][]byte
 	crashStacks map[uint64]bool
 	allLosses   map[lossSite]int64
@@ -144,6 +145,17 @@ func (s *Search) takeOffered() [][]byte {
 	inputs := s.offered
 	s.offered = nil
 	return inputs
+}
+
+func (s *Search) addLibraries(paths []string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.libraries = append(s.libraries, paths...)
+}
+
+// UnknownLibraries returns, once Run has, the instrumented libraries that runs loaded and the graph lacks.
+func (s *Search) UnknownLibraries() []string {
+	return slices.Compact(slices.Sorted(slices.Values(s.libraries)))
 }
 
 // Stats may be called at any time, from any goroutine.

@@ -79,6 +79,7 @@ func (s *Search) newWorker(ctx context.Context, job int) (*worker, error) {
 func (w *worker) close() error {
 	w.exec.Close()
 	w.addLosses(w.losses)
+	w.addLibraries(w.exec.UnknownLibraries())
 	if errors.Is(w.err, executor.ErrInterrupted) {
 		w.err = nil
 	}
