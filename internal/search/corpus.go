@@ -42,7 +42,7 @@ type entry struct {
 	fresh []freshBlock
 	// newBlocks counts those that nothing had run before.
 	newBlocks int
-	took      time.Duration
+	took      atomic.Int64 // by a lean run, in nanoseconds
 	crashed   bool
 
 	claimed   atomic.Bool // a worker has made its first visit
@@ -60,7 +60,7 @@ type freshBlock struct {
 // price is what it costs to work on an entry.
 func (e *entry) price() int64 {
 	const perRun, perByte = 10 * time.Microsecond, 20 * time.Nanosecond
-	price := int64(e.took + perRun + time.Duration(len(e.input))*perByte)
+	price := e.took.Load() + int64(perRun+time.Duration(len(e.input))*perByte)
 	if e.crashed {
 		price *= 8
 	}

@@ -45,12 +45,13 @@ func (w *worker) mutateRound() {
 	if w.havoc.rounds++; w.havoc.rounds%trialEvery == 1 && w.aim.reach.Stops && !w.clock.estimated {
 		w.timeModes(e)
 	}
-	w.runBatch(w.untracedMode(), true, func(_ int, input []byte) *version { return e.child(input, graph.None) })
+	w.runBatch(w.untracedMode(), e, func(_ int, input []byte) *version { return e.child(input, graph.None) })
 }
 
 // timeModes finds out whether early stop saves more than the slower code that it needs costs.
 func (w *worker) timeModes(e *entry) {
 	const repeats = 4
+	w.allow(0, executor.Guided)
 	var trial executor.Batch
 	for range repeats {
 		trial.Add(e.input)

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"github.com/colorgo/colorgo/internal/graph"
 )
@@ -35,7 +36,7 @@ func (w *worker) logEntry(e *entry) {
 			blocks = append(blocks, fresh.block)
 		}
 	}
-	w.log(e.input, "keep (%v, distance %d) from [%s], new: %s", e.took, w.freshDistance(e), w.places(e.branch), w.places(blocks...))
+	w.log(e.input, "keep (%v, distance %d) from [%s], new: %s", time.Duration(e.took.Load()), w.freshDistance(e), w.places(e.branch), w.places(blocks...))
 }
 
 func (p *pursuit) logMove(m *move) {

@@ -3,6 +3,8 @@ package search
 import (
 	"slices"
 	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
 )
 
 const (
@@ -24,6 +26,7 @@ func (w *worker) minimise(q *quest, input []byte) {
 		deadline += 50 * time.Millisecond
 	}
 	// A shorter input that crashes where the original did not may owe its path to undefined behaviour.
+	w.allow(0, executor.Guided)
 	w.exec.SetEarlyStop(false)
 	defer w.exec.SetEarlyStop(true)
 	original, ok := w.run(input, q.judgingMode())

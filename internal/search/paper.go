@@ -2,6 +2,7 @@ package search
 
 import (
 	"hash/maphash"
+	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -28,7 +29,7 @@ func (w *worker) followPaper() {
 			if _, ok := w.traceRun(v); !ok {
 				continue
 			}
-			w.calibrate(w.entries[0].took)
+			w.pace.seedTime = max(1, time.Duration(w.entries[0].took.Load()))
 			for _, child := range w.paperFlips(q, v) {
 				if hash := maphash.Bytes(inputSeed, child.input); !seen[hash] {
 					seen[hash] = true

@@ -22,6 +22,8 @@ type pursuit struct {
 	*worker
 	quest   *quest
 	current *version
+	// usual is how long the first input took to trace.
+	usual time.Duration
 	// errands are the goals to meet before going on with the quest, the most urgent last.
 	errands []*goal
 	// floor is the step of the last flip. Deviations before it would undo what has been gained.
@@ -51,7 +53,6 @@ type foothold struct {
 	*version
 	distance colour.Distance
 	floor    int32
-	steps    int
 }
 
 // move is a flip chosen for a reason.
@@ -64,15 +65,11 @@ var inputSeed = maphash.MakeSeed()
 
 // pursue works from an input toward the focus, until patience moves in a row have found nothing new.
 func (w *worker) pursue(start *version, errand *goal, patience int, bold bool) {
-	if _, ok := w.traceRun(start); ok {
-		w.pursueTraced(start, errand, patience, bold)
+	if _, ok := w.traceRun(start); !ok {
+		return
 	}
-}
-
-// pursueTraced is pursue, for an input whose trace is the current one.
-func (w *worker) pursueTraced(start *version, errand *goal, patience int, bold bool) {
 	p := pursuit{
-		worker: w, quest: w.goals.focus.quest, current: start, bold: bold, roomy: bold && w.random.IntN(2) == 0,
+		worker: w, quest: w.goals.focus.quest, current: start, usual: max(1, w.tracedTime), bold: bold, roomy: bold && w.random.IntN(2) == 0,
 		tried: map[uint64]bool{maphash.Bytes(inputSeed, start.input): true}, flipped: map[[2]int32]bool{},
 	}
 	if errand != nil {
@@ -106,10 +103,10 @@ func (p *pursuit) advance() (novel, ok bool) {
 		p.logMove(&m)
 	}
 	if novel, ok = p.take(m); !ok {
-		return novel, false
+		return novel, p.retreat()
 	}
 	// An errand may lead away for a while, and the way back takes moves too.
-	const slack, longestDetour, slowerBy, slowSteps = 2, 8, 4, 4096
+	const slack, longestDetour = 2, 8
 	before := p.distance
 	p.survey()
 	if p.distance <= p.best.distance.Plus(slack) {
@@ -117,7 +114,7 @@ func (p *pursuit) advance() (novel, ok bool) {
 	} else if p.distance >= before {
 		p.detour++
 	}
-	if p.detour > 0 && p.derailed || p.detour > longestDetour || len(p.route.Path) > slowerBy*p.best.steps+slowSteps && !novel {
+	if p.detour > 0 && p.derailed || p.detour > longestDetour {
 		return novel, p.retreat()
 	}
 	return novel, true
@@ -134,7 +131,7 @@ func (p *pursuit) survey() {
 	const perStage = 1000
 	nearest = nearest.Plus(colour.Distance(perStage * min(len(p.quest.Steps)-1-p.stageGoal.step, 50)))
 	if p.best.version == nil || nearest <= p.best.distance {
-		p.best = foothold{version: p.current, distance: nearest, floor: p.floor, steps: len(p.route.Path)}
+		p.best = foothold{version: p.current, distance: nearest, floor: p.floor}
 	}
 	p.distance = nearest
 }
@@ -160,7 +157,7 @@ func (p *pursuit) take(m move) (novel, ok bool) {
 		m.input, plan = roomier, nil
 	}
 	p.current = p.current.child(m.input, block)
-	if novel, ok = p.traceRun(p.current); !ok {
+	if novel, ok = p.traceVariation(p.current, p.usual); !ok {
 		return novel, false
 	}
 	p.floor, p.derailed = m.step, false

@@ -42,7 +42,7 @@ func (p *pursuit) repair(plan []int32, locked []int32) (novel, ok bool) {
 		locked = changedBytes(locked, p.current.input, m.input)
 		slices.Sort(locked)
 		p.current = p.current.child(m.input, plan[step])
-		fresh, alive := p.traceRun(p.current)
+		fresh, alive := p.traceVariation(p.current, p.usual)
 		if novel = novel || fresh; !alive {
 			return novel, false
 		}

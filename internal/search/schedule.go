@@ -6,7 +6,6 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/executor"
 )
 
 const (
@@ -45,7 +44,7 @@ func (w *worker) searchHybrid(warmedUp func()) {
 	w.painter.SideCost = w.sideCost
 	var turns focusTurns
 	w.setFocus(turns.next(w))
-	slowestSeed := w.start()
+	w.start()
 	warmedUp()
 	activities := []*activity{
 		{name: "visiting", do: w.visitNew, ready: func() bool { return len(w.unvisited) > 0 }, floor: 0.3},
@@ -62,7 +61,7 @@ func (w *worker) searchHybrid(warmedUp func()) {
 		if len(w.entries) == 0 || len(w.aim.open) == 0 {
 			return
 		}
-		w.calibrate(slowestSeed)
+		w.retrySlow()
 		w.setFocus(turns.next(w))
 		w.perform(activities)
 	}
@@ -73,8 +72,8 @@ func (w *worker) searchHybrid(warmedUp func()) {
 	}
 }
 
-// start gives the first job the seeds, and visits the closest. It returns how long the slowest takes.
-func (w *worker) start() time.Duration {
+// start gives the first job the seeds, and visits the closest.
+func (w *worker) start() {
 	if seeds := w.options.Seeds; w.job == 0 && len(seeds) > 1 {
 		w.rank(seeds)
 		w.visitNew()
@@ -83,19 +82,19 @@ func (w *worker) start() time.Duration {
 		if len(seeds) == 1 {
 			seed.input = seeds[0]
 		}
-		if _, ok := w.traceRun(seed); ok {
-			w.calibrate(w.entries[0].took * slowdown[executor.Traced])
-			w.pursueTraced(seed, nil, firstPatience, false)
-		}
+		w.pursue(seed, nil, firstPatience, false)
 	}
 	w.catchUp()
-	var slowest time.Duration
+	if w.job == 0 && len(w.entries) > 0 && w.working() {
+		w.measure(w.entries[0]) // its first run paid for the process's page faults
+	}
+	slowest := time.Nanosecond
 	for _, e := range w.entries {
 		if e.parent == nil {
-			slowest = max(slowest, e.took*slowdown[executor.Guided])
+			slowest = max(slowest, time.Duration(e.took.Load()))
 		}
 	}
-	return slowest
+	w.pace.seedTime = slowest
 }
 
 // perform gives a turn to the activity that is most behind its share.
@@ -158,6 +157,7 @@ func (w *worker) visitNew() {
 	if e.claimed.Swap(true) {
 		return
 	}
+	w.measure(e)
 	if _, ok := w.traceRun(e.version); !ok {
 		return
 	}

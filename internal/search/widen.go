@@ -72,7 +72,7 @@ func (w *worker) widen(e *entry, again bool) {
 		}
 		w.openUp(&v.openings[i], again)
 	}
-	w.runBatch(w.untracedMode(), true, func(i int, input []byte) *version { return e.child(input, v.branches[i]) })
+	w.runBatch(w.untracedMode(), e, func(i int, input []byte) *version { return e.child(input, v.branches[i]) })
 }
 
 func (w *worker) findOpenings(again bool) {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"math/rand/v2"
-	"slices"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
@@ -22,7 +21,7 @@ type worker struct {
 	random *rand.Rand
 	clock  clock
 	exec   *executor.Executor
-	limits runLimits
+	pace   pace
 
 	aim     aim
 	painter *colour.Painter
@@ -37,6 +36,9 @@ type worker struct {
 	havoc   havoc
 	batch   executor.Batch
 	faults  faultState
+
+	// tracedTime is how long the last traced run took.
+	tracedTime time.Duration
 
 	// entries is the part of the corpus that covered and coveredList reflect.
 	entries     []*entry
@@ -77,9 +79,9 @@ func (s *Search) newWorker(ctx context.Context, job int) (*worker, error) {
 }
 
 func (w *worker) close() error {
-	w.exec.Close()
 	w.addLosses(w.losses)
 	w.addLibraries(w.exec.UnknownLibraries())
+	w.exec.Close()
 	if errors.Is(w.err, executor.ErrInterrupted) {
 		w.err = nil
 	}
@@ -115,167 +117,4 @@ func (w *worker) check(err error) bool {
 		w.err = err
 	}
 	return w.err == nil
-}
-
-// run executes an input without counting it.
-func (w *worker) run(input []byte, mode executor.Mode) (executor.Result, bool) {
-	if w.err != nil {
-		return executor.Result{}, false
-	}
-	result, err := w.exec.Run(input, mode)
-	w.clock.chargeRun(&result, mode)
-	return result, w.check(err)
-}
-
-// traceRun executes an input with tracing, and leaves the route and the flipper on its trace.
-// It reports whether the input joined the corpus, and whether there is a trace to work on.
-func (w *worker) traceRun(v *version) (novel, ok bool) {
-	if !w.working() {
-		return false, false
-	}
-	result, ok := w.run(v.input, executor.Traced)
-	if !ok {
-		return false, false
-	}
-	w.count(result)
-	w.countLosses(w.exec.Trace())
-	w.route.Follow(w.painter, w.exec.Trace().Path)
-	w.clock.charge(len(w.route.Path), costPerStep)
-	novel = w.admit(v, result, executor.Traced)
-	if w.judge(v, result) { // confirming has replaced the trace
-		if !w.working() {
-			return novel, false
-		}
-		if _, ok := w.run(v.input, executor.Traced); !ok {
-			return novel, false
-		}
-		w.route.Follow(w.painter, w.exec.Trace().Path)
-	}
-	w.flipper.reset(w.exec.Trace())
-	return novel, len(w.route.Path) > 0
-}
-
-// runBatch executes w.batch untraced, and keeps what is worth keeping.
-// describe gives the version of the batch's i-th input.
-func (w *worker) runBatch(mode executor.Mode, counted bool, describe func(i int, input []byte) *version) {
-	defer w.batch.Reset()
-	if w.batch.Len() == 0 || w.err != nil {
-		return
-	}
-	var notable []*version
-	var rest executor.Batch
-	for batch, first := &w.batch, 0; first < w.batch.Len() && w.working(); {
-		results, err := w.exec.RunBatch(batch, mode)
-		if !w.check(err) {
-			return
-		}
-		if counted {
-			w.count(results...)
-		}
-		notable = notable[:0]
-		for i := range results {
-			w.clock.chargeBatched(&results[i], mode)
-			if w.isNotable(&results[i]) {
-				notable = append(notable, describe(first+i, slices.Clone(batch.Input(i))))
-			}
-		}
-		for _, v := range notable {
-			w.examine(v)
-		}
-		first += len(results)
-		rest.Reset()
-		for i := first; i < w.batch.Len(); i++ {
-			rest.Add(w.batch.Input(i))
-		}
-		batch = &rest
-	}
-}
-
-func (w *worker) isNotable(result *executor.Result) bool {
-	if result.Outcome == executor.Crashed && w.aim.wantsFault {
-		return w.aim.firstSight(result.Coverage)
-	}
-	return result.Novel != executor.None || result.Hit && w.aim.firstSight(result.Coverage)
-}
-
-// examine runs an input again with probes, to learn what it covers and reaches.
-func (w *worker) examine(v *version) {
-	if !w.working() {
-		return
-	}
-	result, ok := w.run(v.input, executor.Guided)
-	if !ok {
-		return
-	}
-	result.Novel = executor.NewCount // the batch has already marked it as seen
-	w.admit(v, result, executor.Guided)
-	if result.Hit || result.Outcome == executor.Crashed {
-		w.route.Follow(w.painter, w.exec.Trace().Path)
-		w.judge(v, result)
-	}
-}
-
-// admit offers the last run's input to the corpus.
-func (w *worker) admit(v *version, result executor.Result, mode executor.Mode) bool {
-	if result.Novel == executor.None && len(w.entries) > 0 {
-		return false
-	}
-	e := &entry{version: v, took: w.clock.leanDuration(&result, mode), crashed: result.Outcome == executor.Crashed}
-	run := w.exec.Covered()
-	if !w.corpus.admit(e, run, w.aim.relevant, w.random) {
-		return false
-	}
-	w.check(w.options.Store.Queue(v.input))
-	w.catchUp()
-	w.gain += w.worth(e)
-	if logging {
-		w.logEntry(e)
-	}
-	w.noteApproach(v, run)
-	return true
-}
-
-// catchUp takes in the entries that have joined the corpus, from any worker.
-func (w *worker) catchUp() {
-	all, seen := w.corpus.all(), w.exec.Seen()
-	for _, e := range all[len(w.entries):] {
-		for _, fresh := range e.fresh {
-			seen[fresh.block] |= fresh.bucket
-			if !w.covered[fresh.block] {
-				w.covered[fresh.block] = true
-				w.coveredList = append(w.coveredList, fresh.block)
-			}
-		}
-		w.unvisited = append(w.unvisited, waiting{entry: e})
-	}
-	w.entries = all
-}
-
-// rank runs inputs from outside the search, untraced, so that the closest is visited first.
-func (w *worker) rank(inputs [][]byte) {
-	describe := func(_ int, input []byte) *version { return seedVersion(input) }
-	for _, input := range inputs {
-		if !w.batch.Add(input) {
-			w.runBatch(executor.Guided, false, describe)
-			w.batch.Add(input)
-		}
-	}
-	w.runBatch(executor.Guided, false, describe)
-}
-
-// runLimits keeps the time limit of a run just above what the program needs.
-type runLimits struct{ current time.Duration }
-
-// calibrate sets the limit from the slowest seed. It grows as the search goes
-// on, in case the target needs a run far slower than any seed.
-func (w *worker) calibrate(slowestSeed time.Duration) {
-	if w.options.Run.TimeLimit != 0 {
-		return
-	}
-	const floor, seedMargin, shareOfElapsed = 5 * time.Millisecond, 5, 500
-	limit := max(floor, slowestSeed*seedMargin, min(time.Since(w.started)/shareOfElapsed, executor.DefaultTimeLimit))
-	if limit > w.limits.current*5/4 {
-		w.limits.current = limit
-		w.exec.SetTimeLimit(limit)
-	}
 }
