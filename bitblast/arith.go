@@ -82,15 +82,19 @@ func (c *Circuit) divide(a, b []Lit) (quotient, remainder []Lit) {
 	for k := width - 1; k >= 0; k-- {
 		smallerThan[k] = c.and(smallerThan[k+1], b[k].Not())
 	}
-	notB, quotient := complement(b), make([]Lit, width)
-	for i := width - 1; i >= 0; i-- {
+	notB, quotient := complement(b), filled(width, smallerThan[0])
+	top := width - 1
+	for top >= 0 && a[top] == False {
+		top--
+	}
+	for i := top; i >= 0; i-- {
 		remainder = append([]Lit{a[i]}, remainder...)
 		difference := slices.Clone(remainder)
 		noBorrow := c.addInto(difference, notB, True)
 		quotient[i] = c.and(noBorrow, smallerThan[len(remainder)])
 		remainder = c.choose(quotient[i], difference, remainder)
 	}
-	return quotient, remainder
+	return quotient, append(remainder, filled(width-len(remainder), False)...)
 }
 
 func (c *Circuit) divideSigned(a, b []Lit) (quotient, remainder []Lit) {

@@ -27,6 +27,9 @@ type Circuit struct {
 	slots []uint32 // open addressing; the length is a power of two
 	bits  map[expr.Node][]Lit
 
+	known   Known
+	assumed []Lit
+
 	stack      []expr.Node
 	progress   Progress
 	unreported int
@@ -47,6 +50,22 @@ func (c *Circuit) Reset(pool *expr.Pool) {
 	c.pool, c.gates, c.slots = pool, append(c.gates[:0], gate{}), c.slots[:minSlots]
 	clear(c.slots)
 	clear(c.bits)
+	c.known, c.assumed = nil, c.assumed[:0]
+}
+
+// Known returns the bits of a node, of at most 64 bits, that are zero and one in every model of interest.
+type Known func(n expr.Node) (zeros, ones uint64)
+
+// Assume makes the circuit put constants for known bits until the next Reset, which can make it
+// far smaller. The caller must then assert all that [Circuit.TakeAssumed] returns.
+func (c *Circuit) Assume(known Known) { c.known = known }
+
+// TakeAssumed returns the literals that have been replaced by True since it was last called.
+// They are valid until the next Blast.
+func (c *Circuit) TakeAssumed() []Lit {
+	assumed := c.assumed
+	c.assumed = c.assumed[:0]
+	return assumed
 }
 
 // Size returns the number of gates and inputs.
@@ -113,6 +132,17 @@ func (c *Circuit) withKnownBits(n expr.Node, bits []Lit) []Lit {
 	for i := range bits {
 		if (facts.Zeros|facts.Ones)>>i&1 != 0 {
 			bits[i] = Lit(facts.Ones >> i & 1)
+		}
+	}
+	if c.known == nil {
+		return bits
+	}
+	zeros, ones := c.known(n)
+	for i, l := range bits {
+		if value := Lit(ones >> i & 1); (zeros|ones)>>i&1 != 0 && l != value {
+			if bits[i] = value; c.pool.Op(n) != expr.Var {
+				c.assumed = append(c.assumed, l^value.Not())
+			}
 		}
 	}
 	return bits

@@ -41,7 +41,7 @@ var rulesByOp = [numOps][]rule{
 		{"merge-constants", mergeConstants}, {"mul-distribute", mulDistribute},
 		{"power-of-two", powerOfTwoOperand}, {"mul-minus-one", mulMinusOne},
 	},
-	UDiv: {{"power-of-two", powerOfTwoOperand}},
+	UDiv: {{"power-of-two", powerOfTwoOperand}, {"mul-then-div", mulThenDiv}},
 	URem: {{"power-of-two", powerOfTwoOperand}},
 	SDiv: {{"unsigned-operands", unsignedOperands}},
 	SRem: {{"unsigned-operands", unsignedOperands}},

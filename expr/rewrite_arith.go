@@ -1,6 +1,10 @@
 package expr
 
-import "math/bits"
+import (
+	"math/bits"
+
+	"github.com/colorgo/colorgo/internal/word"
+)
 
 // -(x - y) => y - x
 func negSub(p *Pool, t term) Node {
@@ -140,6 +144,20 @@ func powerOfTwoOperand(p *Pool, t term) Node {
 		return p.withConst(LShr, t.args[0], k)
 	}
 	return p.withConst(And, t.args[0], c-1)
+}
+
+// (x * y) / y => y == 0 ? ~0 : x, if the product cannot overflow: what is left of C's test for that
+func mulThenDiv(p *Pool, t term) Node {
+	y := t.args[1]
+	x := p.without(t.args[0], Mul, y)
+	if x == 0 || t.width > 64 {
+		return 0
+	}
+	ones := word.Mask(uint(t.width))
+	if overflow, greatest := bits.Mul64(p.facts[x].Max, p.facts[y].Max); overflow != 0 || greatest > ones {
+		return 0
+	}
+	return p.Ite(p.withConst(Eq, y, 0), p.Const(ones, int(t.width)), x)
 }
 
 // A signed operation on operands that are not negative => its unsigned twin

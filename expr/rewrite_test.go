@@ -62,6 +62,7 @@ var ruleCases = []struct{ rule, fires, nearMiss string }{
 	{"bvmul power-of-two", "(bvmul x k8)", "(bvmul x k9)"},
 	{"bvmul mul-minus-one", "(bvmul x (bvnot k0))", "(bvmul x k3)"},
 	{"bvudiv power-of-two", "(bvudiv x k8)", "(bvudiv k8 x)"},
+	{"bvudiv mul-then-div", "(bvudiv (bvmul (bvand x k15) (bvand y k15)) (bvand y k15))", "(bvudiv (bvmul x y) y)"},
 	{"bvurem power-of-two", "(concat (bvurem x k8) (bvurem y k1))", "(bvurem x k0)"},
 	{"bvsdiv unsigned-operands", "(bvsdiv (zext a) (zext b))", "(bvsdiv (zext a) (sext b))"},
 	{"bvsrem unsigned-operands", "(bvsrem (zext a) (zext b))", "(bvsrem (sext a) (zext b))"},

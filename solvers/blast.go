@@ -2,22 +2,26 @@ package solvers
 
 import (
 	"math/big"
+	"slices"
 
 	"github.com/colorgo/colorgo/bitblast"
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/solvers/internal/work"
 )
 
-// What building and encoding a gate cost, in units of [Budget].
 const (
-	buildWork  = 3
-	encodeWork = 20
+	// buildWork is what building a gate costs, in units of [Budget].
+	buildWork = 2
 	// maxSharedGates is when a circuit that queries share is started afresh.
 	maxSharedGates = 1 << 21
 )
 
-// blaster turns conditions into clauses. Queries on one pool share its circuit.
+// blaster turns conditions into clauses. Queries on one pool share its circuit, unless that
+// is cut down by what is known of each.
 type blaster struct {
+	gateWork int            // what the sink's work on the clauses of one gate costs
+	known    bitblast.Known // may be nil
+
 	version poolVersion
 	circuit *bitblast.Circuit
 	encoder *bitblast.Encoder
@@ -31,8 +35,9 @@ func (b *blaster) begin(pool *expr.Pool, sink bitblast.Sink) {
 		b.circuit = bitblast.NewCircuit(pool)
 		b.encoder = bitblast.NewEncoder(b.circuit, sink)
 	}
-	if b.version.update(pool) || b.circuit.Size() > maxSharedGates {
+	if b.version.update(pool) || b.circuit.Size() > maxSharedGates || b.known != nil {
 		b.circuit.Reset(pool)
+		b.circuit.Assume(b.known)
 	}
 	b.encoder.Reset(sink)
 	b.walker.Reset()
@@ -42,8 +47,13 @@ func (b *blaster) begin(pool *expr.Pool, sink bitblast.Sink) {
 // assert reports false if the meter ran out first.
 func (b *blaster) assert(condition expr.Node, meter *work.Meter) bool {
 	bits, err := b.circuit.Blast(condition, func(gates int) bool { return meter.Spend(buildWork * gates) })
-	if err != nil || b.encoder.Assert(bits[0], func(gates int) bool { return meter.Spend(encodeWork * gates) }) != nil {
+	if err != nil {
 		return false
+	}
+	for _, l := range append(b.circuit.TakeAssumed(), bits[0]) {
+		if b.encoder.Assert(l, func(gates int) bool { return meter.Spend(b.gateWork * gates) }) != nil {
+			return false
+		}
 	}
 	b.cone = b.walker.Append(b.cone[:0], b.version.pool, condition)
 	for _, n := range b.cone {
@@ -58,7 +68,10 @@ func (b *blaster) assert(condition expr.Node, meter *work.Meter) bool {
 func (b *blaster) currentLiterals(literals []int, current *expr.Assignment) []int {
 	for _, v := range b.vars {
 		id := b.version.pool.VarID(v)
-		for i, bit := range b.circuit.Bits(v) {
+		for i, bit := range slices.Backward(b.circuit.Bits(v)) {
+			if bit <= bitblast.True {
+				continue
+			}
 			if !bitOf(current, id, i) {
 				bit = bit.Not()
 			}
@@ -86,10 +99,14 @@ func (b *blaster) model(changes []Change, current *expr.Assignment, isTrue func(
 			change.Big = new(big.Int)
 		}
 		for i, bit := range bits {
-			set := bitOf(current, change.ID, i)
-			if l := b.encoder.Literal(bit); l != 0 && isTrue(l) != set {
-				set, differs = !set, true
+			was := bitOf(current, change.ID, i)
+			set := was
+			if bit <= bitblast.True {
+				set = bit == bitblast.True
+			} else if l := b.encoder.Literal(bit); l != 0 {
+				set = isTrue(l)
 			}
+			differs = differs || set != was
 			if set {
 				change.Value |= 1 << i
 			}

@@ -21,15 +21,13 @@ func open(t testing.TB, spec string) solvers.Solver {
 func TestConformance(t *testing.T) {
 	for _, spec := range []string{
 		"auto", "gini", "z3", "smtlib:z3 -in", "cvc5", "cadical", "layers:cadical",
-		"race:auto+gini", "race:gini+z3", "check:auto+gini", "auto:-gini",
+		"race:auto+gini", "race:gini+z3", "check:auto+gini", "auto:-gini:-z3", "auto:-cdcl:-z3",
 		"auto:-bytes:-ranges:-invert:-cache:-enumerate:-search:-z3", "auto:-slice:-ranges",
 	} {
 		t.Run(spec, func(t *testing.T) {
-			if open(t, spec); spec == "auto:-gini" {
-				open(t, "z3")
-			}
+			open(t, spec)
 			solvertest.Run(t, spec, solvertest.Complete)
 		})
 	}
-	t.Run("word level alone", func(t *testing.T) { solvertest.Run(t, "auto:-gini:-z3", solvertest.Sound) })
+	t.Run("word level alone", func(t *testing.T) { solvertest.Run(t, "auto:-cdcl:-gini:-z3", solvertest.Sound) })
 }

@@ -2,7 +2,7 @@ package solvers
 
 import (
 	"context"
-	"slices"
+	"math"
 
 	"github.com/colorgo/colorgo/bitblast"
 	"github.com/colorgo/colorgo/expr"
@@ -10,74 +10,64 @@ import (
 )
 
 const (
-	// Above maxGiniGates of arithmetic, Z3's word-level reasoning tends to pay for itself.
-	maxGiniGates = 60_000
-	// giniTrial is what gini may spend on a query before Z3 gets the rest.
+	// What each SAT solver may spend on a query before the next back end gets its turn.
+	cdclTrial = 50 * DefaultBudget
 	giniTrial = 100 * DefaultBudget
-	// minZ3Budget covers starting Z3 and giving it a query.
-	minZ3Budget = 20 * DefaultBudget
+	// Beyond so many gates of multipliers and dividers, the next back end tends to do better.
+	maxCDCLGates = 150_000
+	maxGiniGates = 60_000
+	cdclGateWork = 12
 )
 
-// router chooses the complete back end for a query.
-type router struct {
-	gini  *giniSolver // nil if switched off
-	sat   Solver      // gini, guarded
-	other Solver      // Z3 or the user's choice; nil if there is none
-	isZ3  bool
-
-	walker expr.Walker
-	cone   []expr.Node
+// route is a back end for what the word-level layers leave.
+type route struct {
+	solver   Solver
+	maxGates int
+	trial    Budget
 }
 
-func newRouter(off []string) *router {
-	r := new(router)
-	if !slices.Contains(off, "gini") {
-		r.gini = &giniSolver{lazy: true}
-		r.sat = newGuard("gini", r.gini)
+// newRoutes lists the complete back ends in the order in which they are tried.
+func (s *stack) newRoutes() (routes []route) {
+	if s.uses("cdcl") {
+		short := &satSolver{engine: new(cdclEngine), lazy: true, blaster: blaster{gateWork: cdclGateWork, known: s.engine.KnownBits}}
+		routes = append(routes, route{newGuard("cdcl", short), maxCDCLGates, cdclTrial})
 	}
-	if z3, err := newZ3(); err == nil && !slices.Contains(off, "z3") {
-		r.other, r.isZ3 = newGuard("z3", z3), true
+	if s.uses("gini") {
+		routes = append(routes, route{newGuard("gini", newGiniSolver(s.uses("cdcl"))), maxGiniGates, giniTrial})
 	}
-	return r
+	if z3, err := newZ3(); err == nil && s.uses("z3") {
+		routes = append(routes, route{newGuard("z3", z3), math.MaxInt, 0})
+	}
+	return routes
 }
 
-func (r *router) Close() error { return Close(r.other) }
-
-// solve also returns the part of the path that an Unsat rests on.
-func (r *router) solve(ctx context.Context, q Query, meter *work.Meter) (a Answer, core []expr.Node, err error) {
-	left := Budget(meter.Left())
-	hasOther := r.other != nil && (r.gini == nil || !r.isZ3 || left == 0 || left >= minZ3Budget)
-	if r.gini != nil && (!hasOther || r.cost(&q) <= maxGiniGates) {
-		if q.Budget = left; hasOther {
-			q.Budget = giniTrial
-			if left != 0 {
-				q.Budget = min(giniTrial, left/2)
-			}
-		}
-		a, err = r.sat.Solve(ctx, q)
-		if meter.Spend(int(a.Work)); a.Status != Unknown || !hasOther {
-			return a, r.gini.active, err
-		}
-	}
-	if hasOther {
+// solveByRoutes gives each back end its trial. The last, and any whose trial would
+// leave too little of the budget for another, gets all that remains.
+func solveByRoutes(ctx context.Context, routes []route, q Query, gates int, meter *work.Meter) (a Answer, err error) {
+	for i, r := range routes {
 		q.Budget = Budget(meter.Left())
-		a, err = r.other.Solve(ctx, q)
-		meter.Spend(int(a.Work))
+		isLast := i == len(routes)-1 || q.Budget != 0 && q.Budget < 2*r.trial
+		if !isLast && gates > r.maxGates {
+			continue
+		}
+		if !isLast {
+			q.Budget = r.trial
+		}
+		a, err = r.solver.Solve(ctx, q)
+		// Giving up early means a model that floating point spoilt, which the next would find too.
+		if !meter.Spend(int(a.Work)) || a.Status != Unknown || isLast || err == nil && a.Work < q.Budget {
+			break
+		}
 	}
-	return a, q.Path, err
+	return a, err
 }
 
-// cost estimates the gates of the query's multipliers and dividers, which are what makes SAT slow.
-func (r *router) cost(q *Query) (gates int) {
-	r.walker.Reset()
-	r.cone = r.walker.Append(r.cone[:0], q.Pool, q.Goal)
-	for _, condition := range q.Path {
-		r.cone = r.walker.Append(r.cone, q.Pool, condition)
-	}
-	for _, n := range r.cone {
-		switch q.Pool.Op(n) {
+// arithmeticGates estimates the gates of the multipliers and dividers among nodes, which are what makes SAT slow.
+func arithmeticGates(p *expr.Pool, nodes []expr.Node) (gates int) {
+	for _, n := range nodes {
+		switch p.Op(n) {
 		case expr.Mul, expr.UDiv, expr.URem, expr.SDiv, expr.SRem:
-			gates += bitblast.Cost(q.Pool, n)
+			gates += bitblast.Cost(p, n)
 		}
 	}
 	return gates

@@ -1,6 +1,8 @@
 package solvers
 
 import (
+	"slices"
+
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/solvers/internal/work"
 )
@@ -14,14 +16,19 @@ type slicer struct {
 	kept   []expr.Node
 }
 
-// slice returns the part of the path that matters. It is valid until the next call.
-func (s *slicer) slice(q *Query, meter *work.Meter) []expr.Node {
-	p := q.Pool
+// load takes up a query and returns all its nodes.
+func (s *slicer) load(q *Query) []expr.Node {
 	s.walker.Reset()
-	s.cone = s.walker.Append(s.cone[:0], p, q.Goal)
+	s.cone = s.walker.Append(s.cone[:0], q.Pool, q.Goal)
 	for _, condition := range q.Path {
-		s.cone = s.walker.Append(s.cone, p, condition)
+		s.cone = s.walker.Append(s.cone, q.Pool, condition)
 	}
+	return s.cone
+}
+
+// slice returns the part of the loaded query's path that matters, and its nodes. They are valid until the next load.
+func (s *slicer) slice(q *Query, meter *work.Meter) (path, nodes []expr.Node) {
+	p := q.Pool
 	if len(s.parent) < p.Len() || len(s.parent) > 1<<16+8*p.Len() {
 		s.parent = make([]expr.Node, 2*p.Len())
 	}
@@ -46,7 +53,7 @@ func (s *slicer) slice(q *Query, meter *work.Meter) []expr.Node {
 		}
 	}
 	meter.Spend(3 * len(s.cone))
-	return s.kept
+	return s.kept, slices.DeleteFunc(s.cone, func(n expr.Node) bool { return s.root(n) != s.root(q.Goal) })
 }
 
 func (s *slicer) root(n expr.Node) expr.Node {

@@ -20,7 +20,7 @@ type stack struct {
 	engine wordlevel.Engine
 	cache  cache
 	slicer slicer
-	final  *router
+	routes []route
 }
 
 // step is one try by one layer.
@@ -32,7 +32,7 @@ type step struct {
 }
 
 func layerNames() []string {
-	return []string{"bytes", "ranges", "invert", "cache", "enumerate", "search", "slice", "gini", "z3"}
+	return []string{"bytes", "ranges", "invert", "cache", "enumerate", "search", "slice", "cdcl", "gini", "z3"}
 }
 
 func newAuto(switches string) (Solver, error) {
@@ -44,7 +44,9 @@ func newAuto(switches string) (Solver, error) {
 		}
 		off = append(off, name)
 	}
-	return newStack(off, newRouter(off)), nil
+	s := newStack(off)
+	s.routes = s.newRoutes()
+	return s, nil
 }
 
 func newLayers(spec string) (Solver, error) {
@@ -55,14 +57,16 @@ func newLayers(spec string) (Solver, error) {
 	if err != nil {
 		return nil, err
 	}
-	return newStack(nil, &router{other: backend}), nil
+	s := newStack(nil)
+	s.routes = []route{{solver: backend}}
+	return s, nil
 }
 
 // newStack orders the layers by cost. About half of a search's queries are unsatisfiable, so
 // steps that refute alternate with steps that find models. The cache comes after the steps
 // that cost less than looking in it.
-func newStack(off []string, final *router) *stack {
-	s := &stack{off: off, final: final}
+func newStack(off []string) *stack {
+	s := &stack{off: off}
 	e := &s.engine
 	s.steps = slices.DeleteFunc([]step{
 		{"bytes", e.Bytes, false},
@@ -79,7 +83,12 @@ func newStack(off []string, final *router) *stack {
 
 func (s *stack) uses(layer string) bool { return !slices.Contains(s.off, layer) }
 
-func (s *stack) Close() error { return s.final.Close() }
+func (s *stack) Close() (err error) {
+	for _, r := range s.routes {
+		err = errors.Join(err, Close(r.solver))
+	}
+	return err
+}
 
 func (s *stack) Solve(ctx context.Context, q Query) (Answer, error) {
 	s.meter.Start(ctx, int64(q.Budget))
@@ -109,15 +118,15 @@ func (s *stack) answer(st *step, verdict wordlevel.Verdict, q *Query) Answer {
 }
 
 func (s *stack) solveCompletely(ctx context.Context, q Query) (Answer, error) {
+	sliced, nodes := q, s.slicer.load(&q)
 	if s.uses("slice") {
-		q.Path = s.slicer.slice(&q, &s.meter)
+		sliced.Path, nodes = s.slicer.slice(&q, &s.meter)
 	}
-	a, core, err := s.final.solve(ctx, q, &s.meter)
+	a, err := solveByRoutes(ctx, s.routes, sliced, arithmeticGates(q.Pool, nodes), &s.meter)
 	a.Work = Budget(s.meter.Used())
 	if a.Status == Sat && s.engine.Try(a.Changes) != wordlevel.Sat {
 		return Answer{Layer: a.Layer, Work: a.Work}, ErrWrongModel
 	}
-	q.Path = core
 	s.cache.store(&q, a)
 	return a, err
 }

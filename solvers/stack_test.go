@@ -26,7 +26,7 @@ func randomPath(p *expr.Pool, g *exprtest.Generator, input *expr.Assignment, len
 
 // A query that some input satisfies must never be refuted, wherever solving starts.
 func TestPlantedModelsAreNeverRefuted(t *testing.T) {
-	stacks := []solvers.Solver{open(t, "auto:-gini:-z3"), open(t, "auto:-invert:-bytes:-gini:-z3"), open(t, "auto:-z3")}
+	stacks := []solvers.Solver{open(t, "auto"), open(t, "auto:-invert:-bytes:-cdcl:-gini:-z3"), open(t, "auto:-bytes:-invert:-cache:-enumerate:-search")}
 	p := expr.NewPool()
 	rapid.Check(t, func(t *rapid.T) {
 		p.Reset()

@@ -9,6 +9,8 @@ import (
 	"strings"
 	"text/tabwriter"
 	"time"
+
+	"github.com/colorgo/colorgo/internal/plot"
 )
 
 // maxListed bounds the disagreements and the errors of one back end in a table.
@@ -77,4 +79,17 @@ func (report *Report) WriteBenchstat(w io.Writer) error {
 	}
 	_, err := out.WriteTo(w)
 	return err
+}
+
+// WriteCactus writes a cactus plot in SVG.
+func (report *Report) WriteCactus(w io.Writer) error {
+	cactus := plot.Cactus{
+		Title:  "Time for each decided query, fastest first",
+		XTitle: "queries decided, each within the time on the left",
+		Total:  report.Queries,
+	}
+	for _, r := range report.Solvers {
+		cactus.Series = append(cactus.Series, plot.Series{Name: r.Solver, Times: r.decided})
+	}
+	return cactus.Write(w)
 }

@@ -32,7 +32,7 @@ func (e *Engine) Enumerate() Verdict { return e.enumerateViolated(cheapLaneWork,
 func (e *Engine) Exhaust() Verdict {
 	limit := maxLaneWork
 	if left := e.meter.Left(); left != 0 {
-		limit = int(min(maxLaneWork, 4*left))
+		limit = int(min(maxLaneWork, 2*left))
 	}
 	return e.enumerateViolated(limit, 0)
 }

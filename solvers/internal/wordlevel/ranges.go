@@ -60,6 +60,15 @@ func (e *Engine) factsOf(n expr.Node) *word.Facts {
 	return f
 }
 
+// KnownBits returns the bits of n, of at most 64 bits, that are zero and one in every model of the query.
+func (e *Engine) KnownBits(n expr.Node) (zeros, ones uint64) {
+	if e.refuted {
+		return 0, 0
+	}
+	f := e.factsOf(n)
+	return f.Zeros, f.Ones
+}
+
 // narrow adds to what is known of n, and reports false on a contradiction.
 func (e *Engine) narrow(n expr.Node, by *word.Facts) bool {
 	f, width := e.factsOf(n), uint(e.pool.Width(n))
