@@ -132,12 +132,12 @@ func buildOnce(folder, clang string, flags []string) error {
 	if isBuilt(folder) {
 		return nil
 	}
-	cache, err := os.Open(filepath.Dir(folder))
+	lock, err := os.OpenFile(folder+".lock", os.O_CREATE|os.O_RDWR, 0o644)
 	if err != nil {
 		return err
 	}
-	defer cache.Close()
-	_ = syscall.Flock(int(cache.Fd()), syscall.LOCK_EX)
+	defer lock.Close()
+	_ = syscall.Flock(int(lock.Fd()), syscall.LOCK_EX)
 	if isBuilt(folder) {
 		return nil
 	}

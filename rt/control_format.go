@@ -86,6 +86,8 @@ type Request struct {
 
 	Units, Colours, Guided, Watched, Bounds, Inputs, InputPath                  uint64
 	Progress, Results, Seen, Frequency, Covered, Probes, Libraries, Trace, Size uint64
+
+	TimeLimit uint64
 }
 
 // Progress starts the part of shared memory that the program writes.

@@ -35,6 +35,7 @@ type Executor struct {
 	covered      []BlockCount
 	trace        trace.Trace
 	traceDecoded bool
+	killedLast   bool // the last of results is of a run that we killed
 }
 
 // Stats counts what an executor has done.
@@ -104,7 +105,8 @@ func (e *Executor) Aim(colours []uint8, guided []bool, probes []int32) {
 	m.request.NumWatched = uint32(copy(m.watched, probes))
 }
 
-// SetTimeLimit sets the limit of each run. A Traced run gets [TracedSlowdown] times as long.
+// SetTimeLimit sets the limit of each run, at no cost. Limits well under a millisecond work where
+// runs share a process; other runs get 10 ms more. A Traced run gets [TracedSlowdown] times as long.
 func (e *Executor) SetTimeLimit(limit time.Duration) { e.config.TimeLimit = limit }
 
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
@@ -123,7 +125,7 @@ func (e *Executor) Run(input []byte, mode Mode) (Result, error) {
 	return results[0], nil
 }
 
-// RunBatch runs Lean or Guided inputs in order, and stops after one that has Hit or TimedOut.
+// RunBatch runs Lean or Guided inputs in order, and stops after one that has Hit or had to be killed.
 // The results are valid until the next run. With an error come those of the runs that finished.
 func (e *Executor) RunBatch(b *Batch, mode Mode) ([]Result, error) {
 	if err := e.memory.setInputs(b.data, b.ends...); err != nil {

@@ -24,6 +24,7 @@ const (
 	blockDestructor
 	blockHandler
 	blockThread
+	blockLoop
 	firstDigit = 10
 	numBlocks  = 100
 )

@@ -189,7 +189,7 @@ func (m *memory) watchedProbeIsSet() bool {
 func (m *memory) result(i int) Result {
 	r := m.results[i]
 	return Result{
-		Outcome: min(Outcome(r.Outcome), Crashed), Novel: min(Novelty(r.Novelty), NewBlock), Hit: r.Hit == 1,
+		Outcome: min(Outcome(r.Outcome), TimedOut), Novel: min(Novelty(r.Novelty), NewBlock), Hit: r.Hit == 1,
 		Work: r.Work, Status: int(r.Status), Coverage: r.Coverage, Duration: duration(r.Nanoseconds),
 	}
 }

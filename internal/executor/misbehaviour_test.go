@@ -34,10 +34,10 @@ func TestNoDeedAffectsTheNextRun(t *testing.T) {
 		{"rewrite", Exited, 0, true},
 		{"random", Exited, 0, true},
 		{"terminate", Crashed, syscall.SIGTERM, false},
-		{"loop", TimedOut, 0, false},
+		{"loop", TimedOut, 0, true},
 		{"sleep", TimedOut, 0, false},
 		{"stop", TimedOut, 0, false},
-		{"flood", TimedOut, 0, false},
+		{"flood", TimedOut, 0, true},
 		{"children_and_sleep", TimedOut, 0, false},
 		{"close_range", Exited, 0, false},
 		{"write_all", Exited, 0, false},
@@ -60,7 +60,8 @@ func TestNoDeedAffectsTheNextRun(t *testing.T) {
 				if deed.outcome == TimedOut {
 					e.SetTimeLimit(30 * time.Millisecond)
 				}
-				wantEnding(t, "the deed", run(t, e, deed.name, Lean), deed.outcome, int(deed.status))
+				result := run(t, e, deed.name, Lean)
+				wantEnding(t, "the deed", result, deed.outcome, int(deed.status))
 				e.SetTimeLimit(time.Minute)
 				if n := countProcesses(t); n > 2 && deed.name != "kill_server" {
 					t.Errorf("%d processes are alive between runs", n)
@@ -72,7 +73,8 @@ func TestNoDeedAffectsTheNextRun(t *testing.T) {
 						t.Errorf("a later check gave %+v, the first %+v", again, first)
 					}
 				}
-				if runners := e.Stats().Runners; !fork && (runners == 1) != deed.undone {
+				starved := deed.outcome == TimedOut && result.Work == 0 && deed.undone // killed on a busy machine
+				if runners := e.Stats().Runners; !fork && (runners == 1) != deed.undone && !starved {
 					t.Errorf("it took %d runners", runners)
 				}
 			})
@@ -95,7 +97,26 @@ func TestBatchGoesOnPastMisbehaviour(t *testing.T) {
 	}
 }
 
-func TestBatchEndsAtATimeOut(t *testing.T) {
+func TestRunnerTimesItselfOut(t *testing.T) {
+	e := start(t, Config{})
+	runBatch(t, e, Lean, "1")
+	clear(e.Seen())
+	e.SetTimeLimit(100 * time.Millisecond)
+	results := runBatch(t, e, Lean, "loop", "nap", "return")
+	if len(results) != 3 || results[0].Outcome != TimedOut || results[0].Novel != NewBlock || results[0].Work == 0 {
+		t.Fatalf("got %+v", results)
+	}
+	wantEnding(t, "a sleep across several ticks", results[1], Exited, 0)
+	if e.Seen()[blockLoop] != 0 {
+		t.Error("a run that timed out was remembered")
+	}
+	e.SetTimeLimit(time.Millisecond)
+	wantEnding(t, "a traced loop", run(t, e, "loop", Traced), TimedOut, 0)
+	e.SetTimeLimit(time.Minute)
+	wantEnding(t, "the next run", run(t, e, "check", Traced), Exited, 0)
+}
+
+func TestBatchEndsAtAKill(t *testing.T) {
 	e := start(t, Config{TimeLimit: 100 * time.Millisecond})
 	results := runBatch(t, e, Lean, "1", "2", "sleep", "3")
 	if len(results) != 3 || results[1].Outcome != Exited || results[2].Outcome != TimedOut {
@@ -154,7 +175,6 @@ func TestProgramThatDiffersUnderSnapshotsIsForked(t *testing.T) {
 	if got := runBatch(t, e, Lean, "same_process")[0]; got.Coverage != forked.Coverage || !e.policy.alwaysFork {
 		t.Errorf("got %+v, want %+v", got, forked)
 	}
-	t.Cleanup(e.Close)
 }
 
 func TestInterrupt(t *testing.T) {

@@ -30,7 +30,7 @@ const (
 	Stopped
 	// Crashed covers signals and the reports of sanitizers.
 	Crashed
-	// TimedOut means that we killed the run, for its time or its memory.
+	// TimedOut means that we ended the run, for its time or its memory.
 	TimedOut
 )
 
@@ -47,7 +47,8 @@ const (
 	NewBlock
 )
 
-// Result describes one run. A run that was killed, or that left by exec, has no coverage.
+// Result describes one run. A run that had to be killed, or that left by exec, has no coverage.
+// A TimedOut run with coverage has its Novel, but adds nothing to Seen or Frequency.
 type Result struct {
 	Outcome Outcome
 	Novel   Novelty

@@ -43,7 +43,7 @@ const (
 
 // runInputs runs a job to its end, or to a run that the caller must see at once.
 func (e *Executor) runInputs(j job) ([]Result, error) {
-	e.results, e.traceDecoded = e.results[:0], false
+	e.results, e.traceDecoded, e.killedLast = e.results[:0], false, false
 	j.timeLimit = e.config.TimeLimit
 	if j.mode == Traced {
 		j.timeLimit *= TracedSlowdown
@@ -64,7 +64,7 @@ func (e *Executor) runInputs(j job) ([]Result, error) {
 
 func (e *Executor) mustReturn() bool {
 	n := len(e.results)
-	return n > 0 && (e.results[n-1].Hit || e.results[n-1].Outcome == TimedOut)
+	return n > 0 && (e.results[n-1].Hit || e.killedLast)
 }
 
 // advance makes one request, and adds the results that it gave.
@@ -112,6 +112,9 @@ func (e *Executor) collect(j job, end ending) {
 			e.results = append(e.results, e.resultOfProcess(end.done, end))
 		}
 	default:
+		if end.kind == runnerDied && end.done == j.end {
+			return // it retired after its last run
+		}
 		// Earlier runs may be to blame, so only a fork can say what this input does.
 		if e.policy.learn(e.memory.progress.Findings); e.server != nil {
 			e.policy.gaveUp(e.server.runnerRuns)
@@ -133,6 +136,7 @@ func (e *Executor) resultOfProcess(i int, end ending) Result {
 	switch {
 	case end.kind == killedForTime || end.kind == killedForMemory:
 		r.Outcome, r.Status, r.OutOfMemory = TimedOut, 0, end.kind == killedForMemory
+		e.killedLast = true
 	case end.kind == memoryDamaged:
 		r.Outcome, r.Status = Crashed, int(syscall.SIGSEGV)
 	case end.kind != runnerDied:
@@ -163,6 +167,7 @@ func (e *Executor) addStartupProbes(hit bool) {
 func (e *Executor) checkSnapshot(j job) error {
 	e.policy.checked = true
 	j.mode, j.end, j.flags = Lean, j.first+1, rt.RequestNoNovelty
+	j.timeLimit += killAllowance
 	var results []Result
 	for _, isolation := range []uint32{rt.IsolateBySnapshot, rt.IsolateBySnapshot, rt.IsolateByFork, rt.IsolateByFork} {
 		end, err := e.request(j, isolation)
@@ -170,6 +175,9 @@ func (e *Executor) checkSnapshot(j job) error {
 			return err
 		}
 		r := e.memory.result(j.first)
+		if r.Outcome == TimedOut {
+			return nil
+		}
 		r.Duration = 0
 		if results = append(results, r); len(results) == 3 && results[1] == results[2] {
 			return nil
@@ -202,6 +210,7 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 	m.request.Sequence++
 	m.request.Mode, m.request.Flags = uint32(j.mode), j.flags
 	m.request.First, m.request.End = uint32(j.first), uint32(j.end)
+	m.request.TimeLimit = uint64(j.timeLimit)
 	m.progress.Done = uint32(j.first)
 	if s.hasRunner {
 		send(s.requests, rt.MessageRun, m.request.Sequence)
@@ -227,7 +236,10 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 
 // supervise waits for the reply to a request, and holds each of its runs to the limits.
 func (e *Executor) supervise(s *server, j job) (ending, error) {
-	w := watch{timeLimit: j.timeLimit, memoryLimit: e.config.MemoryLimit}
+	w := watch{timeLimit: j.timeLimit + killAllowance, memoryLimit: e.config.MemoryLimit}
+	if s.isolation == rt.IsolateBySnapshot {
+		w.timeLimit += j.timeLimit // the runner times itself out, unless it sleeps
+	}
 	w.restart()
 	running := uint32(j.first)
 	for {

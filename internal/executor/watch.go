@@ -12,6 +12,8 @@ import (
 const (
 	// tick is how often a waiting executor looks at the clock, the runner and Interrupt's flag.
 	tick = 4 * time.Millisecond
+	// killAllowance is added to a limit that is enforced by killing. It covers the fork, and the runner's own timer.
+	killAllowance = 10 * time.Millisecond
 	// busyMachineFactor stretches the time limit of a run that is waiting for a processor.
 	busyMachineFactor = 8
 )

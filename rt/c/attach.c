@@ -4,6 +4,7 @@
 #include <fcntl.h>
 #include <sys/auxv.h>
 #include <sys/mman.h>
+#include <sys/prctl.h>
 #include <sys/resource.h>
 #include <unistd.h>
 
@@ -77,6 +78,7 @@ static void attach(int argc, char **argv, char **environment) {
     map_shared_memory();
     cg_close_descriptors(CG_FD_MEMORY, cg_control.first_slot - 1);
     forbid_core_dumps();
+    cg_syscall(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1); /* orphans become ours to kill */
     if (!cg_shadow_init())
         cg_fail(ENOMEM);
     cg_trace_init();

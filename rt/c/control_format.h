@@ -36,7 +36,7 @@ enum cg_isolation {
 };
 
 enum cg_mode { CG_LEAN, CG_GUIDED, CG_TRACED };
-enum cg_outcome { CG_EXITED, CG_STOPPED, CG_CRASHED };
+enum cg_outcome { CG_EXITED, CG_STOPPED, CG_CRASHED, CG_TIMED_OUT };
 enum cg_novelty { CG_NOTHING_NEW, CG_NEW_COUNT, CG_NEW_BLOCK };
 
 enum cg_request_flag {
@@ -79,6 +79,8 @@ struct cg_request {
     uint64_t units, colours, guided, watched, bounds, inputs;
     uint64_t input_path; /* a string; empty when the input file is CG_FD_INPUT */
     uint64_t progress, results, seen, frequency, covered, probes, libraries, trace, size;
+
+    uint64_t time_limit; /* of each run, in nanoseconds of processor time */
 };
 
 struct cg_progress {

@@ -62,6 +62,7 @@ void cg_coverage_judge(struct cg_result *result) {
     uint32_t *frequency = CG_TABLE(uint32_t, frequency);
     uint32_t count = num_covered, num_blocks = cg_control.request->num_blocks, work = 0;
     bool learn = !(cg_control.request->flags & CG_NO_NOVELTY);
+    bool remember = result->outcome != CG_TIMED_OUT; /* the search may try it again with more time */
     uint64_t hash = 0; /* a sum, so that the order of the modules does not matter */
     uint8_t novelty = CG_NOTHING_NEW;
     for (uint32_t i = 0; i < count; i++) {
@@ -71,11 +72,12 @@ void cg_coverage_judge(struct cg_result *result) {
         hash += mix((uint64_t)block << 8 | bucket);
         if (!learn || block >= num_blocks)
             continue;
-        frequency[block]++;
+        frequency[block] += remember;
         if (bucket & ~seen[block]) {
             if (novelty != CG_NEW_BLOCK)
                 novelty = seen[block] ? CG_NEW_COUNT : CG_NEW_BLOCK;
-            seen[block] |= bucket;
+            if (remember)
+                seen[block] |= bucket;
         }
     }
     cg_control.progress->num_covered = count;

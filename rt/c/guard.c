@@ -16,6 +16,7 @@
 #include "reserve.h"
 
 #define NUM_SIGNALS 64
+#define OUR_SIGNALS (cg_signal_bit(SIGSYS) | cg_signal_bit(CG_TIMER_SIGNAL))
 
 /* What the run has changed. A restore clears it. */
 static struct {
@@ -58,21 +59,23 @@ static long set_action(int signal, const struct cg_sigaction *wanted, struct cg_
     struct cg_sigaction current;
     long result = cg_syscall(SYS_rt_sigaction, signal, NULL, &current, sizeof current.mask);
     if (result == 0 && wanted) {
-        if (signal == SIGSYS)
+        if (OUR_SIGNALS & cg_signal_bit(signal))
             cg_give_up();
         if (!(changed.actions & cg_signal_bit(signal)))
             first_actions[signal] = current;
         changed.actions |= cg_signal_bit(signal);
         changed.mask = true; /* the run may end inside the handler */
         struct cg_sigaction action = *wanted;
-        action.mask &= ~cg_signal_bit(SIGSYS);
+        action.mask &= ~OUR_SIGNALS;
         if (!action.handler && cg_is_crash_signal(signal))
             cg_catch_signal(signal, (void *)cg_on_crash);
         else
             result = cg_syscall(SYS_rt_sigaction, signal, &action, NULL, sizeof action.mask);
     }
-    if (result == 0 && old)
-        *old = current.handler == (void *)cg_on_crash || signal == SIGSYS ? (struct cg_sigaction){0} : current;
+    if (result == 0 && old) {
+        bool ours = current.handler == (void *)cg_on_crash || OUR_SIGNALS & cg_signal_bit(signal);
+        *old = ours ? (struct cg_sigaction){0} : current;
+    }
     return result;
 }
 
@@ -83,7 +86,7 @@ static long set_mask(int how, const uint64_t *set, uint64_t *old, ucontext_t *co
         if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
             return -EINVAL;
         *mask = how == SIG_BLOCK ? before | *set : how == SIG_UNBLOCK ? before & ~*set : *set;
-        *mask &= ~cg_signal_bit(SIGSYS);
+        *mask &= ~OUR_SIGNALS;
         changed.mask |= *mask != before;
     }
     if (old)
@@ -93,8 +96,8 @@ static long set_mask(int how, const uint64_t *set, uint64_t *old, ucontext_t *co
 
 static long send_signal(int signal, long number, const long args[6], const ucontext_t *context) {
     uint64_t blocked = *(const uint64_t *)&context->uc_sigmask;
-    if (args[0] != cg_control.runner || signal < 1 || signal > NUM_SIGNALS || signal == SIGSYS ||
-        blocked & cg_signal_bit(signal))
+    if (args[0] != cg_control.runner || signal < 1 || signal > NUM_SIGNALS ||
+        (blocked | OUR_SIGNALS) & cg_signal_bit(signal))
         cg_give_up();
     if (cg_is_crash_signal(signal) && !(changed.actions & cg_signal_bit(signal))) {
         struct cg_sigaction action;
@@ -105,6 +108,14 @@ static long send_signal(int signal, long number, const long args[6], const ucont
     return perform(number, args);
 }
 
+/* A tick would cut the wait short. */
+static long wait_undisturbed(long number, const long args[6]) {
+    uint64_t period = cg_timer_pause();
+    long result = perform(number, args);
+    cg_timer_resume(period);
+    return result;
+}
+
 /* These change nothing, or only what a new process would find changed too, or descriptors that we close. */
 static bool is_harmless(long number, const long args[6]) {
     switch (number) {
@@ -113,11 +124,11 @@ static bool is_harmless(long number, const long args[6]) {
     case SYS_faccessat: case SYS_faccessat2: case SYS_readlink: case SYS_readlinkat: case SYS_getcwd:
     case SYS_fadvise64: case SYS_fsync: case SYS_fdatasync: case SYS_ftruncate: case SYS_msync:
     case SYS_unlink: case SYS_unlinkat: case SYS_rename: case SYS_renameat: case SYS_mkdir: case SYS_mkdirat:
-    case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2: case SYS_poll: case SYS_select:
+    case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2:
     case SYS_getuid: case SYS_geteuid: case SYS_getgid: case SYS_getegid: case SYS_getppid: case SYS_getpgrp:
     case SYS_uname: case SYS_sysinfo: case SYS_getrandom: case SYS_getrlimit: case SYS_sched_getaffinity:
     case SYS_sched_yield: case SYS_getrusage: case SYS_times: case SYS_time: case SYS_gettimeofday:
-    case SYS_clock_gettime: case SYS_clock_getres: case SYS_nanosleep: case SYS_clock_nanosleep:
+    case SYS_clock_gettime: case SYS_clock_getres:
         return true;
     case SYS_prlimit64:
         return args[2] == 0;
@@ -156,6 +167,8 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
         return send_signal(args[1], number, args, context);
     case SYS_tgkill:
         return send_signal(args[2], number, args, context);
+    case SYS_nanosleep: case SYS_clock_nanosleep: case SYS_poll: case SYS_select: case SYS_pselect6:
+        return wait_undisturbed(number, args);
     case SYS_alarm:
         changed.timer = true;
         return perform(number, args);
@@ -174,14 +187,16 @@ static void on_system_call(int signal, siginfo_t *info, void *data) {
     ucontext_t *context = data;
     greg_t *r = context->uc_mcontext.gregs;
     long args[6] = {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8], r[REG_R9]};
+    cg_timer_hold(true); /* a call must not be made and then go unnoted */
     r[REG_RAX] = guard_call(info->si_syscall, args, context);
+    cg_timer_hold(false);
 }
 
 void cg_guard_prepare(void) {
     cg_mappings_prepare();
     if (!(first_actions = cg_reserve((NUM_SIGNALS + 1) * sizeof *first_actions)))
         cg_fail(ENOMEM);
-    uint64_t ours = cg_signal_bit(SIGSYS);
+    uint64_t ours = OUR_SIGNALS;
     cg_syscall(SYS_rt_sigprocmask, SIG_UNBLOCK, &ours, &first_mask, sizeof ours);
     first_mask &= ~ours;
     first_sse_state = _mm_getcsr();

@@ -17,6 +17,17 @@ uintptr_t cg_guard_undo(void);
 
 bool cg_guard_opened_for_writing(void);
 
+/* The timer ends a run that has used up its limit of processor time. */
+#define CG_TIMER_SIGNAL 64
+bool cg_timer_create(void);
+void cg_timer_begin_run(uint64_t limit);
+void cg_timer_end_run(void);
+/* While it is held, no run is ended. */
+void cg_timer_hold(bool held);
+/* Stops the ticks, and returns what resuming takes. */
+uint64_t cg_timer_pause(void);
+void cg_timer_resume(uint64_t period);
+
 /* The guard's parts. A function that takes a call's arguments returns the call's result. */
 
 bool cg_filter_install(void);

@@ -33,7 +33,7 @@ void cg_catch_signal(int signal, void *handler) {
     enum { HAS_RESTORER = 0x04000000 };
     struct cg_sigaction action = {
         .handler = handler,
-        .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | HAS_RESTORER,
+        .flags = SA_SIGINFO | SA_ONSTACK | SA_NODEFER | SA_RESTART | HAS_RESTORER,
         .restorer = cg_return_from_signal,
     };
     cg_syscall(SYS_rt_sigaction, signal, &action, NULL, sizeof action.mask);

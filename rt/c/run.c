@@ -80,6 +80,8 @@ static void begin_run(void) {
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);
     run.start = now();
+    if (cg_control.isolation == CG_SNAPSHOT)
+        cg_timer_begin_run(request->time_limit);
 }
 
 /* Writes the run's result, and returns whether it hit a watched probe. */
@@ -130,8 +132,10 @@ static void go_back_to_snapshot(void) {
     if (traced)
         cg_shadow_reset();
     cg_snapshot_restore(cg_guard_undo());
-    if (served)
+    if (served) {
+        cg_timer_pause();
         await_request();
+    }
     __builtin_longjmp(runner->resume, 1);
 }
 
@@ -140,17 +144,23 @@ void cg_end_run(enum cg_outcome outcome, int status) {
         report_forked(outcome, status);
         cg_exit(status);
     }
+    cg_timer_end_run();
     if (atomic_exchange(&run.reported, true)) /* we crashed on what the run left */
         cg_give_up();
     report(outcome, status);
+    if (outcome == CG_TIMED_OUT && cg_control.request->mode == CG_TRACED)
+        cg_give_up(); /* the shadow tables may be half updated */
     cg_switch_stack(go_back_to_snapshot, runner->stack + STACK_SIZE);
 }
 
+static void do_without_snapshots(void) {
+    cg_report(CG_NO_SNAPSHOT);
+    cg_give_up();
+}
+
 static void take_snapshot(void) {
-    if (!cg_snapshot_take() || !cg_guard_install()) {
-        cg_report(CG_NO_SNAPSHOT);
-        cg_give_up();
-    }
+    if (!cg_snapshot_take() || !cg_guard_install())
+        do_without_snapshots();
     __builtin_longjmp(runner->resume, 1);
 }
 
@@ -158,6 +168,8 @@ void cg_run(void) {
     runner->next = cg_control.request->first;
     if (cg_control.isolation == CG_SNAPSHOT) {
         cg_guard_prepare();
+        if (!cg_timer_create())
+            do_without_snapshots();
         if (!__builtin_setjmp(runner->resume))
             cg_switch_stack(take_snapshot, runner->stack + STACK_SIZE);
     }

@@ -71,11 +71,14 @@ static bool has_children(void) {
     return cg_syscall(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != -ECHILD;
 }
 
+static void kill_orphans(void);
+
 /* Does once what each run would otherwise repeat, and sees whether start-up can be shared at all. */
 static void finish_startup(void) {
     bool read_input = cg_control.request->delivery == CG_DELIVER_STDIN && cg_syscall(SYS_lseek, 0, 0, SEEK_CUR) != 0;
     if (!survey_descriptors() || !__libc_single_threaded || has_children() || read_input)
         cg_report(CG_UNCLEAN_START);
+    kill_orphans(); /* if there are any, the search starts another server */
     if (cg_has_shadow_sanitizer())
         cg_report(CG_NO_SNAPSHOT);
     if (cg_is_harness())
@@ -186,7 +189,6 @@ void cg_serve(void) {
         finish_startup();
     struct signals saved;
     take_signals(&saved);
-    cg_syscall(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1);
     cg_syscall(SYS_prctl, PR_SET_PDEATHSIG, 0); /* from now on the end of the commands tells us */
     long server = cg_syscall(SYS_getpid);
     cg_reply(CG_READY, CG_CONTROL_VERSION);

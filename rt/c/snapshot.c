@@ -23,8 +23,8 @@
 #define POPULATE_WRITE 23 /* an advice that older headers lack */
 
 /* One greedy run must not slow all later ones, so now and then pages that began as zeros are given back. */
-#define RUNS_BETWEEN_TRIMS 1024
-#define PAGES_WORTH_TRIMMING 48
+#define RUNS_BETWEEN_TRIMS 4096
+#define PAGES_WORTH_TRIMMING 64
 
 #define PAGE_PRESENT (1ull << 63)
 #define PAGE_SWAPPED (1ull << 62)
@@ -111,13 +111,14 @@ static bool note_if_dirty(const struct region *region, size_t page, uint64_t ent
     return true;
 }
 
-static bool find_dirty_pages(void) {
+/* Pages of the heap past this run's end are clean, whoever owns them. */
+static bool find_dirty_pages(uintptr_t heap_end) {
     snapshot->num_extents = snapshot->first_heap_extent = 0;
     for (size_t i = 0; i < snapshot->num_regions; i++)
         if (!visit_pages(&snapshot->regions[i], note_if_dirty))
             return false;
     snapshot->first_heap_extent = snapshot->num_extents;
-    snapshot->heap.pages = (cg_round_to_pages(cg_syscall(SYS_brk, 0)) - snapshot->heap.start) / CG_PAGE;
+    snapshot->heap.pages = (heap_end - snapshot->heap.start) / CG_PAGE;
     return visit_pages(&snapshot->heap, note_if_dirty);
 }
 
@@ -199,7 +200,9 @@ bool cg_snapshot_take(void) {
     return open_pagemap() && find_regions() && save_pages() && kernel_shows_writes();
 }
 
-static void trim(void) {
+static void trim(uintptr_t heap_end) {
+    if (!find_dirty_pages(heap_end))
+        cg_give_up();
     size_t pages = 0;
     for (size_t i = 0; i < snapshot->num_extents; i++)
         if (!snapshot->extents[i].saved)
@@ -209,17 +212,21 @@ static void trim(void) {
     for (size_t i = 0; i < snapshot->num_extents; i++)
         if (!snapshot->extents[i].saved)
             cg_syscall(SYS_madvise, snapshot->extents[i].start, snapshot->extents[i].size, MADV_DONTNEED);
-    snapshot->faults = 0;
+    if (!find_dirty_pages(heap_end))
+        cg_give_up();
 }
 
 void cg_snapshot_restore(uintptr_t heap_end) {
     struct snapshot *s = snapshot;
-    if (++s->runs % RUNS_BETWEEN_TRIMS == 0)
-        trim();
+    if (heap_end > s->heap.start + CG_KEPT_HEAP)
+        heap_end = s->heap.start + CG_KEPT_HEAP;
     long faults = count_faults();
-    if (faults != s->faults && !find_dirty_pages())
+    bool known = faults == s->faults && heap_end <= s->heap.start + s->heap.pages * CG_PAGE;
+    if (!known && !find_dirty_pages(heap_end))
         cg_give_up();
     s->faults = faults;
+    if (++s->runs % RUNS_BETWEEN_TRIMS == 0)
+        trim(heap_end);
     for (size_t i = 0; i < s->first_heap_extent; i++) {
         const struct extent *extent = &s->extents[i];
         if (extent->saved)

@@ -18,7 +18,7 @@
 
 #include "by_hand.h"
 
-enum { START, CHECK, CONSTRUCTOR, DESTRUCTOR, HANDLER, THREAD, FIRST_DIGIT = 10 };
+enum { START, CHECK, CONSTRUCTOR, DESTRUCTOR, HANDLER, THREAD, LOOP, FIRST_DIGIT = 10 };
 
 #define FIXED_ADDRESS ((void *)0x200000000000)
 
@@ -166,7 +166,8 @@ static int perform(const char *deed) {
     else if (IS("memory")) mark_memory();
     else if (IS("signals")) mark_signals();
     else if (IS("leak")) leak();
-    else if (IS("loop")) for (;;) sink = 0;
+    else if (IS("loop")) for (enter(LOOP);;) sink = 0;
+    else if (IS("nap")) return usleep(25000);
     else if (IS("sleep")) sleep(1000);
     else if (IS("stop")) raise(SIGSTOP);
     else if (IS("flood")) for (;;) fputs("flood, flood, flood\n", stdout), fputs("flood, flood, flood\n", stderr);
