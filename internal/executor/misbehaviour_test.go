@@ -170,8 +170,10 @@ func TestSnapshotsReturnAfterARareGivingUp(t *testing.T) {
 }
 
 func TestProgramThatDiffersUnderSnapshotsIsForked(t *testing.T) {
-	e := start(t, Config{})
-	forked := run(t, start(t, Config{ForkEachRun: true}), "same_process", Lean)
+	e := start(t, Config{ForkEachRun: true})
+	forked := run(t, e, "same_process", Lean)
+	e.Close()
+	e = start(t, Config{})
 	if got := runBatch(t, e, Lean, "same_process")[0]; got.Coverage != forked.Coverage || !e.policy.alwaysFork {
 		t.Errorf("got %+v, want %+v", got, forked)
 	}
