@@ -64,6 +64,7 @@ type flipper struct {
 
 func (f *flipper) init(w *worker, solver solvers.Solver) {
 	f.w, f.solver, f.pool = w, solver, expr.NewPool()
+	f.firstOutcome = make([]int32, len(w.atlas.Blocks))
 }
 
 func (f *flipper) reset(t *trace.Trace) {
@@ -162,13 +163,23 @@ func (f *flipper) held(event *trace.Event) expr.Node {
 
 // scope says what a query may change and must keep.
 type scope struct {
-	length   bool // the input's length is free
-	keepPath bool
-	keepPins bool
+	length bool // the input's length is free
+	keep   keeping
 }
 
+// keeping says which of the earlier conditions must still hold.
+type keeping uint8
+
+const (
+	nothing keeping = iota
+	onlyGuards
+	allBranches
+	branchesAndPins
+)
+
 // solve tries ever wider scopes: the wish's own bytes; then also the length and the bytes
-// tied to those by earlier conditions; then a splice of compared text; and last, no path at all.
+// tied to those by earlier conditions; then a splice of compared text; and last, only the
+// guards of the path, or none of it.
 func (f *flipper) solve(wanted wish) flip {
 	if f.pool.Len() > maxPoolNodes {
 		f.dropExpressions()
@@ -180,12 +191,12 @@ func (f *flipper) solve(wanted wish) flip {
 	own := slices.Clone(f.offsets)
 	needsLength := span.Length && (len(own) == 0 || int(own[len(own)-1]) >= len(f.trace.Input))
 
-	result := f.ask(wanted, scope{length: needsLength, keepPath: true, keepPins: true})
+	result := f.ask(wanted, scope{length: needsLength, keep: branchesAndPins})
 	if result.input != nil {
 		return result
 	}
 	if wider, length := f.widenWindow(wanted.locked); wider || (length || span.Length) != needsLength {
-		if result = f.ask(wanted, scope{length: length || span.Length, keepPath: true}); result.input != nil {
+		if result = f.ask(wanted, scope{length: length || span.Length, keep: allBranches}); result.input != nil {
 			return result
 		}
 	}
@@ -194,7 +205,10 @@ func (f *flipper) solve(wanted wish) flip {
 	}
 	if wanted.relax && len(f.path) > 0 {
 		f.offsets = append(f.offsets[:0], own...)
-		relaxed := f.ask(wanted, scope{length: needsLength})
+		relaxed := f.ask(wanted, scope{length: needsLength, keep: onlyGuards})
+		if relaxed.input == nil && len(f.path) > 0 {
+			relaxed = f.ask(wanted, scope{length: needsLength, keep: nothing})
+		}
 		return flip{input: relaxed.input, relaxed: true, status: result.status}
 	}
 	return result
@@ -270,21 +284,30 @@ func (f *flipper) ask(wanted wish, s scope) flip {
 	if holds, constant := f.pool.ConstValue(goal); constant && holds == 0 {
 		return flip{status: solvers.Unsat}
 	}
-	if s.keepPath {
-		f.events = f.conditions(f.events, f.indexOf(wanted.event), f.offsets, s.length)
-		for _, id := range slices.Backward(f.events) { // the newest first, in case the budget runs out
-			if event := &f.trace.Events[id]; event.Kind != trace.Pin || s.keepPins {
-				if condition := f.held(event); condition != 0 {
-					f.path = append(f.path, condition)
-				}
-			}
-		}
-		slices.Reverse(f.path)
-	}
+	f.liftPath(wanted.event, s)
 	if s.length {
 		return f.queryLengths(wanted, goal)
 	}
 	return f.query(wanted, f.path, goal)
+}
+
+// liftPath fills f.events and f.path with the conditions before an event that a scope keeps.
+func (f *flipper) liftPath(before *trace.Event, s scope) {
+	switch s.keep {
+	case nothing:
+	case onlyGuards:
+		f.events = f.guards(f.events, f.indexOf(before), f.offsets)
+	default:
+		f.events = f.conditions(f.events, f.indexOf(before), f.offsets, s.length)
+	}
+	for _, id := range slices.Backward(f.events) { // the newest first, in case the budget runs out
+		if event := &f.trace.Events[id]; event.Kind != trace.Pin || s.keep == branchesAndPins {
+			if condition := f.held(event); condition != 0 {
+				f.path = append(f.path, condition)
+			}
+		}
+	}
+	slices.Reverse(f.path)
 }
 
 // queryLengths looks for a length in ranges of falling preference.

@@ -41,6 +41,7 @@ func (w *worker) minimise(q *quest, input []byte) {
 	if !ok {
 		return
 	}
+	w.allow(max(1, original.Duration/2), executor.Guided)
 	smaller := shrink(input, holds, func() bool { return w.err == nil && w.clock.now() < deadline })
 	if len(input)-len(smaller) < worthConfirming {
 		return

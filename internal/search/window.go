@@ -32,7 +32,14 @@ type dependence struct {
 	links    []link
 	wide     []wideCondition
 	onLength []int32
+
+	// firstOutcome holds, by block, where it first went in this trace plus one, or wavers.
+	firstOutcome []int32
+	decided      []int32 // the blocks that have an outcome
 }
+
+// wavers marks a branch that has gone more than one way, as a loop's does.
+const wavers = -1
 
 // link chains the conditions on one byte, newest first.
 type link struct{ event, older int32 }
@@ -41,6 +48,10 @@ type wideCondition struct{ event, first, last int32 }
 
 func (d *dependence) reset(t *trace.Trace) {
 	d.trace, d.indexed = t, 0
+	for _, block := range d.decided {
+		d.firstOutcome[block] = 0
+	}
+	d.decided = d.decided[:0]
 	d.lastAt, d.links, d.wide, d.onLength = d.lastAt[:0], d.links[:0], d.wide[:0], d.onLength[:0]
 }
 
@@ -98,6 +109,7 @@ func (d *dependence) indexUpTo(end int) {
 		if !isCondition(event) {
 			continue
 		}
+		d.noteOutcome(event)
 		span, id := d.trace.Span(event.Label), int32(d.indexed)
 		if span.Length {
 			d.onLength = append(d.onLength, id)
@@ -119,6 +131,51 @@ func (d *dependence) indexUpTo(end int) {
 	}
 }
 
+func (d *dependence) noteOutcome(event *trace.Event) {
+	path := d.trace.Path
+	if event.Kind == trace.Pin || int(event.Step)+1 >= len(path) {
+		return
+	}
+	block, outcome := path[event.Step], path[event.Step+1]+1
+	if first := d.firstOutcome[block]; first == 0 {
+		d.firstOutcome[block], d.decided = outcome, append(d.decided, block)
+	} else if first != outcome {
+		d.firstOutcome[block] = wavers
+	}
+}
+
+// isGuard reports whether an event is a branch that always went the same way, as a check of validity does.
+func (d *dependence) isGuard(id int32) bool {
+	event := &d.trace.Events[id]
+	return event.Kind != trace.Pin && d.firstOutcome[d.trace.Path[event.Step]] != wavers
+}
+
+// guards is like conditions, for the guards alone on single fields.
+func (d *dependence) guards(events []int32, end int, offsets []int32) []int32 {
+	for _, offset := range offsets {
+		events = d.conditionsOn(events, end, offset, d.isGuard)
+	}
+	slices.Sort(events)
+	return slices.Compact(events)
+}
+
+func (d *dependence) conditionsOn(events []int32, end int, offset int32, keep func(id int32) bool) []int32 {
+	d.indexUpTo(end)
+	if int(offset) >= len(d.lastAt) {
+		return events
+	}
+	start := len(events)
+	for at := d.lastAt[offset]; at != 0; at = d.links[at-1].older {
+		if event := d.links[at-1].event; int(event) < end && (keep == nil || keep(event)) {
+			events = append(events, event)
+		}
+	}
+	if len(events)-start > maxPerByte {
+		events = slices.Delete(events, start+maxPerByte-oldestOnByte, len(events)-oldestOnByte)
+	}
+	return events
+}
+
 // Bounds on the earlier conditions that go into a query. Those left out can only
 // make a run turn off earlier than planned, which repair then sees.
 const (
@@ -133,18 +190,7 @@ const (
 func (d *dependence) conditions(events []int32, end int, offsets []int32, length bool) []int32 {
 	d.indexUpTo(end)
 	for _, offset := range offsets {
-		if int(offset) >= len(d.lastAt) {
-			break
-		}
-		start := len(events)
-		for at := d.lastAt[offset]; at != 0; at = d.links[at-1].older {
-			if event := d.links[at-1].event; int(event) < end {
-				events = append(events, event)
-			}
-		}
-		if len(events)-start > maxPerByte {
-			events = slices.Delete(events, start+maxPerByte-oldestOnByte, len(events)-oldestOnByte)
-		}
+		events = d.conditionsOn(events, end, offset, nil)
 	}
 	if len(offsets) > 0 {
 		events = d.wideConditions(events, end, offsets)
