@@ -27,7 +27,7 @@ func (p *pursuit) choose() (move, bool) {
 	}
 	p.tries = triesPerMove
 	g, from := p.stageGoal, p.stageStart
-	if p.quest.Fault != nil && g.step == len(p.quest.Steps)-1 {
+	if p.quest.Fault != nil && p.waypoint == nil && g.step == len(p.quest.Steps)-1 {
 		if m, ok := p.provoke(g, from); ok {
 			return m, true
 		}
@@ -134,7 +134,9 @@ func (p *pursuit) runErrand(d *deviation, base colour.Distance) (move, bool) {
 	}
 	errand, depth := p.goal(key), len(p.errands)
 	base = base.Plus(d.distance)
-	p.noteErrand(key, base)
+	if p.waypoint == nil {
+		p.noteErrand(key, base)
+	}
 	p.errands = append(p.errands, errand)
 	// One errand may not use up the tries that the other deviations need.
 	kept := p.tries / 2

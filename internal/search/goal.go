@@ -7,7 +7,6 @@ import (
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/flow"
-	"github.com/colorgo/colorgo/internal/graph"
 )
 
 const (
@@ -304,54 +303,4 @@ func (w *worker) setFocus(q *quest) {
 	}
 	w.goals.spread, w.goals.spreadAt = spread, w.clock.now()
 	w.goals.epoch++
-}
-
-// nearBlock picks a covered block near a goal. The higher the temperature, the less nearness counts.
-func (w *worker) nearBlock(g *goal, temperature int) int32 {
-	table := &g.legs[len(g.legs)-1].Table
-	if g.nearOn != len(w.coveredList) {
-		g.near, g.nearOn, g.closest = g.near[:0], len(w.coveredList), colour.Far
-		for _, block := range table.Blocks {
-			if w.covered[block] {
-				g.closest = min(g.closest, table.Local[block])
-				if g.near = append(g.near, block); len(g.near) == nearCount {
-					break
-				}
-			}
-		}
-	}
-	best, bestScore := int32(graph.None), 0
-	for _, block := range g.near {
-		score := int(table.Local[block]) + 3*bits.Len32(w.goals.picks[block]) + w.random.IntN(temperature)
-		if best == graph.None || score < bestScore {
-			best, bestScore = block, score
-		}
-	}
-	if best != graph.None {
-		w.goals.picks[best]++
-	}
-	return best
-}
-
-// nearEntry picks an input to go on from, and the errand that it was picked for, if any.
-func (w *worker) nearEntry() (*entry, *goal) {
-	g := w.goals.focus
-	var served *goal
-	if steps := len(g.quest.Steps); steps > 1 {
-		g = w.stepGoal(g.quest, w.random.IntN(steps))
-	}
-	if errands := w.goals.focus.errands; len(errands) > 0 && w.random.IntN(5) < 2 {
-		pick := errands[w.random.IntN(len(errands))]
-		if other := errands[w.random.IntN(len(errands))]; other.distance < pick.distance {
-			pick = other
-		}
-		served = w.goal(pick.key)
-		g = served
-	}
-	if block := w.nearBlock(g, 4<<(2*w.random.IntN(3))); block != graph.None {
-		if e := w.corpus.holder(block, w.random); e != nil {
-			return e, served
-		}
-	}
-	return w.entries[w.random.IntN(len(w.entries))], served
 }

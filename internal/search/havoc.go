@@ -1,11 +1,9 @@
 package search
 
 import (
-	"math/bits"
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/mutate"
@@ -69,45 +67,17 @@ func (w *worker) timeModes(e *entry) {
 // pickForMutation chooses an input for being near the target, for being new, or for running a rare block.
 func (w *worker) pickForMutation() (e *entry, near bool) {
 	switch draw := w.random.IntN(10); {
-	case draw < 4:
+	case draw < 3:
 		e, _ = w.nearEntry()
 		return e, true
-	case draw < 7:
+	case draw < 5:
+		if e, _ = w.frontierEntry(); e != nil {
+			return e, true
+		}
+		fallthrough
+	case draw < 8:
 		return w.youngEntry(func(e *entry) int32 { return e.mutations.Load() }), false
 	default:
 		return w.rareEntry(), false
 	}
-}
-
-// youngEntry holds a tournament for an entry that has had few turns and is near, cheap and recent.
-func (w *worker) youngEntry(turns func(*entry) int32) *entry {
-	const contestants = 12
-	var best *entry
-	bestScore := 0
-	for i := range contestants {
-		pool := len(w.entries)
-		if i%2 == 0 {
-			pool = min(pool, 4<<(i/2))
-		}
-		e := w.entries[len(w.entries)-1-w.random.IntN(pool)]
-		if score := w.urgency(e) + 3*int(colour.BranchCost)*bits.Len32(uint32(turns(e))); best == nil || score < bestScore {
-			best, bestScore = e, score
-		}
-	}
-	return best
-}
-
-func (w *worker) rareEntry() *entry {
-	const contestants = 24
-	if len(w.coveredList) == 0 {
-		return w.entries[0]
-	}
-	frequency := w.exec.Frequency()
-	rarest := w.coveredList[w.random.IntN(len(w.coveredList))]
-	for range contestants {
-		if block := w.coveredList[w.random.IntN(len(w.coveredList))]; frequency[block] < frequency[rarest] && w.aim.relevant[block] {
-			rarest = block
-		}
-	}
-	return w.corpus.holder(rarest, w.random)
 }

@@ -24,6 +24,8 @@ type pursuit struct {
 	current *version
 	// usual is how long the first input took to trace.
 	usual time.Duration
+	// waypoint stands in for the quest until a run gets there.
+	waypoint *goal
 	// errands are the goals to meet before going on with the quest, the most urgent last.
 	errands []*goal
 	// floor is the step of the last flip. Deviations before it would undo what has been gained.
@@ -63,18 +65,15 @@ type move struct {
 
 var inputSeed = maphash.MakeSeed()
 
-// pursue works from an input toward the focus, until patience moves in a row have found nothing new.
-func (w *worker) pursue(start *version, errand *goal, patience int, bold bool) {
+// pursue works from an input toward the focus, by way of waypoint if that is not nil,
+// until patience moves in a row have found nothing new.
+func (w *worker) pursue(start *version, waypoint *goal, patience int, bold bool) {
 	if _, ok := w.traceRun(start); !ok {
 		return
 	}
 	p := pursuit{
-		worker: w, quest: w.goals.focus.quest, current: start, usual: max(1, w.tracedTime), bold: bold, roomy: bold && w.random.IntN(2) == 0,
+		worker: w, quest: w.goals.focus.quest, current: start, waypoint: waypoint, usual: max(1, w.tracedTime), bold: bold, roomy: bold && w.random.IntN(2) == 0,
 		tried: map[uint64]bool{maphash.Bytes(inputSeed, start.input): true}, flipped: map[[2]int32]bool{},
-	}
-	if errand != nil {
-		p.errands = append(p.errands, errand)
-		p.finishErrands(0)
 	}
 	if logging {
 		w.log(start.input, "pursue with patience %d", patience)
@@ -122,7 +121,14 @@ func (p *pursuit) advance() (novel, ok bool) {
 
 // survey measures the current run against the quest.
 func (p *pursuit) survey() {
-	p.stageGoal, p.stageStart = p.stage(p.quest)
+	if p.waypoint != nil {
+		if arrived := p.arrival(p.waypoint, 0); arrived != graph.None {
+			p.waypoint, p.errands, p.floor, p.best = nil, nil, arrived, foothold{}
+		}
+	}
+	if p.stageGoal, p.stageStart = p.waypoint, 0; p.waypoint == nil {
+		p.stageGoal, p.stageStart = p.stage(p.quest)
+	}
 	p.course.Orient(&p.route, p.stageGoal.legs)
 	nearest := colour.Far
 	for step := p.stageStart; step < int32(len(p.route.Path)); step++ {

@@ -49,6 +49,7 @@ func (w *worker) searchHybrid(warmedUp func()) {
 	activities := []*activity{
 		{name: "visiting", do: w.visitNew, ready: func() bool { return len(w.unvisited) > 0 }, floor: 0.3},
 		{name: "pursuing", do: w.pursueNear, floor: 0.25},
+		{name: "opening other ways", do: w.pursueFrontier, floor: 0.1},
 		{name: "widening", do: w.widenAgain, floor: 0.1},
 		{name: "mutating", do: w.mutateRound, ready: func() bool { return !w.options.NoMutation }, floor: 0.35},
 	}
@@ -170,9 +171,18 @@ func (w *worker) visitNew() {
 
 func (w *worker) pursueNear() {
 	e, errand := w.nearEntry()
-	// Most pursuits are short, and a few are very long.
-	patience := min(mostPatience, firstPatience<<bits.TrailingZeros32(w.random.Uint32()))
-	w.pursue(e.version, errand, patience, true)
+	w.pursue(e.version, errand, w.patience(), true)
+}
+
+func (w *worker) pursueFrontier() {
+	if e, side := w.frontierEntry(); e != nil {
+		w.pursue(e.version, w.goal(goalKey{kind: oneBlock, a: side}), w.patience(), true)
+	}
+}
+
+// patience makes most pursuits short, and a few very long.
+func (w *worker) patience() int {
+	return min(mostPatience, firstPatience<<bits.TrailingZeros32(w.random.Uint32()))
 }
 
 func (w *worker) widenAgain() {
