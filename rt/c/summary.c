@@ -141,6 +141,17 @@ static bool ends_line(const uint8_t *text, const uint8_t *wanted, size_t i) {
            cg_is_in_piece(cg_input_origin(text + i - 1));
 }
 
+/* The byte of a string that meets the other's terminator. A word or line of the input should end there
+   by getting shorter: a zero byte in its middle would cut off whatever follows it on the line. */
+static struct cg_term byte_at_terminator(const uint8_t *text, size_t i, struct cg_term byte) {
+    size_t start = i ? i - 1 : 0, limit = cg_least(cg_object_reach(text + start), MAX_TEXT);
+    size_t length = cg_index_of(text + start, 0, limit);
+    if (length == limit || length <= i - start || text[start + length - 1] == '\n')
+        return byte;
+    struct cg_term piece = cg_length_as_piece(text + start, length);
+    return piece.label ? cg_choose(cg_is(piece, i - start), cg_fixed(8, 0), cg_fixed(8, byte.value)) : byte;
+}
+
 static void gather(struct chunks *chunks, const uint8_t *a, const uint8_t *b, size_t limit, unsigned how) {
     chunks->bytes = chunks->verdict = 0;
     chunks->differ = false;
@@ -151,6 +162,10 @@ static void gather(struct chunks *chunks, const uint8_t *a, const uint8_t *b, si
         struct cg_term x = byte_at(a + i), y = byte_at(b + i);
         if (how & CG_ANY_CASE)
             x = cg_lower_case(x), y = cg_lower_case(y);
+        if (how & CG_TERMINATED && x.label && !y.label && !y.value)
+            x = byte_at_terminator(a, i, x);
+        else if (how & CG_TERMINATED && y.label && !x.label && !x.value)
+            y = byte_at_terminator(b, i, y);
         if (x.label || y.label) {
             if (chunks->bytes == 8 * MAX_CHUNKS) {
                 chunks->covered = false;

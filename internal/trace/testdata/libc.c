@@ -99,6 +99,12 @@ PUZZLE(longer_keyword, "a\nb\n") {
     return !strcmp(text, "a rather long keyword") && line() && text[0] == 'z';
 }
 
+PUZZLE(shorter_keyword, "a_long_word 1\n") {
+    char word[16];
+    int n;
+    return line() && sscanf(text, "%15s %d", word, &n) == 2 && !strcmp(word, "go") && n == 5;
+}
+
 PUZZLE(second_line, "") { return line() && line() && !strncmp(text, "second", 6); }
 
 PUZZLE(getline, "x\n") {
