@@ -1,4 +1,3 @@
-// Package report is the form of report.json, and its telling in plain text.
 package report
 
 import (

@@ -127,21 +127,18 @@ func (w *worker) explainInput(q *quest, g *goal, closest *version) (hanging *ver
 
 // closestInput looks beyond q.nearest, which is kept up only while a worker's focus is on q.
 func (w *worker) closestInput(q *quest, g *goal) *version {
-	nearest, distance := int32(graph.None), colour.Far
-	for _, block := range w.coveredList {
-		if g.yardstick[block] < distance {
-			nearest, distance = block, g.yardstick[block]
+	closest, distance := w.entries[0].version, colour.Far
+	for _, e := range w.entries {
+		for _, fresh := range e.fresh {
+			if g.yardstick[fresh.block] < distance {
+				closest, distance = e.version, g.yardstick[fresh.block]
+			}
 		}
 	}
-	if nearest != graph.None {
-		if e := w.corpus.holder(nearest, w.random); e != nil {
-			w.approach(q, e.version, int(distance/colour.BranchCost), nearest)
-		}
+	if q.nearest != nil && q.distance <= int(distance/colour.BranchCost) {
+		return q.nearest
 	}
-	if q.nearest == nil {
-		return w.entries[0].version
-	}
-	return q.nearest
+	return closest
 }
 
 // findTurn returns where the traced run gave up the way to a quest, if it was ever on it.

@@ -1,6 +1,6 @@
 // The call chain as a picture.
 
-const box = { height: 46, gapX: 30, gapY: 26, leastWidth: 140, character: 7.3 };
+const box = { height: 46, gapX: 24, gapY: 26, leastWidth: 118, character: 7.3 };
 
 // chainNodes lists the functions to draw. Each names the node that calls it.
 function chainNodes(target) {

@@ -1,0 +1,57 @@
+package report
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func TestSpellings(t *testing.T) {
+	tests := []struct{ got, want string }{
+		{Plain("a\x1b[2J\r\n\tb"), `a\x1b[2J\x0d\x0a b`},
+		{Plain("naïve \u202e\u009b \xff"), `naïve \u202e\u009b \xff`},
+		{Code("a|b"), "`a\\|b`"},
+		{Code("`<b>``\n"), "``` `<b>``\\x0a ```"},
+		{Clip("éééééé", 5), "éé..."},
+		{Clip("abcdef", 1), "."},
+		{Clip("abc", 3), "abc"},
+		{Count(1, "query", "queries"), "1 query"},
+		{Count(1234567, "run", "runs"), "1,234,567 runs"},
+		{Seconds(0.0045678), "4.57ms"},
+		{Seconds(61.26), "1m1.3s"},
+		{Offsets([]int32{4}), "byte 4"},
+		{Offsets([]int32{0, 1, 2, 3, 8}), "bytes 0-3, 8"},
+		{Offsets([]int32{0, 2, 4, 6, 8, 10, 12, 14, 16, 18}), "bytes 0, 2, 4, 6, 8, 10, 12, 14, ..."},
+	}
+	for _, test := range tests {
+		if test.got != test.want {
+			t.Errorf("got %q, want %q", test.got, test.want)
+		}
+	}
+}
+
+// TestReplayCommand has a shell run each command, which must hand the program the input.
+func TestReplayCommand(t *testing.T) {
+	const input, content = "it's $here", "a 'b' $c"
+	tests := map[string]struct {
+		report Report
+		want   string
+	}{
+		"stdin":       {Report{Command: []string{"cat"}}, content},
+		"file":        {Report{Command: []string{"dd", "status=none", "if=@@"}}, content},
+		"fixed path":  {Report{Command: []string{"cat", "fixed"}, Run: Run{InputPath: "fixed"}}, content},
+		"argument":    {Report{Command: []string{"printf", "%s", "<@@>"}, Run: Run{InputAsArgument: true}}, "<" + content + ">"},
+		"environment": {Report{Command: []string{"printenv", "MODE"}, Run: Run{Env: []string{"MODE=a b"}}}, "a b\n"},
+	}
+	for name, test := range tests {
+		shell := exec.Command("sh", "-c", test.report.ReplayCommand(input))
+		shell.Dir = t.TempDir()
+		if err := os.WriteFile(filepath.Join(shell.Dir, input), []byte(content), 0o600); err != nil {
+			t.Fatal(err)
+		}
+		if got, err := shell.CombinedOutput(); err != nil || string(got) != test.want {
+			t.Errorf("%s: %s gave %q, %v; want %q", name, shell.Args[2], got, err, test.want)
+		}
+	}
+}
