@@ -17,10 +17,10 @@ function fill(node, children) {
 }
 
 // html makes an element from 'tag.class.class'. Empty children are left out.
-function html(name, ...children) {
-  const [tag, ...classes] = name.split('.');
+function html(selector, ...children) {
+  const [tag, ...classes] = selector.split('.');
   const node = document.createElement(tag);
-  node.classList.add(...classes.filter(Boolean));
+  for (const name of classes.filter(Boolean)) node.classList.add(name);
   return fill(node, children);
 }
 
