@@ -189,7 +189,7 @@ func (f *flipper) solve(wanted wish) flip {
 	text := f.comparedText(wanted.event)
 	f.settleWindow(wanted.locked)
 	own := slices.Clone(f.offsets)
-	needsLength := span.Length && (len(own) == 0 || int(own[len(own)-1]) >= len(f.trace.Input))
+	needsLength := span.Length && (len(own) == 0 || int(own[0]) >= len(f.trace.Input))
 
 	result := f.ask(wanted, scope{length: needsLength, keep: branchesAndPins})
 	if result.input != nil {

@@ -80,7 +80,7 @@ func (d *dependence) window(offsets []int32, root trace.Label) []int32 {
 					offsets = append(offsets, offset)
 				}
 			}
-			if span.Size > 16 {
+			if span.Size > 128 {
 				continue // small expressions are explored to the end, for met
 			}
 		}
