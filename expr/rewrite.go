@@ -32,10 +32,12 @@ var rulesByOp = [numOps][]rule{
 	Add: {
 		{"right-zero", rightZero}, {"merge-constants", mergeConstants}, {"hoist-constant", hoistConstant},
 		{"add-neg", addNeg}, {"sub-then-add", subThenAdd}, {"like-terms", likeTerms}, {"join-fields", joinFields},
+		{"cancel-terms", cancelTerms},
 	},
 	Sub: {
 		{"cancel-self", cancelSelf}, {"sub-constant", subConstant}, {"sub-from-zero", subFromZero},
 		{"hoist-constant", hoistConstant}, {"add-then-sub", addThenSub}, {"like-terms", likeTerms},
+		{"cancel-terms", cancelTerms},
 	},
 	Mul: {
 		{"merge-constants", mergeConstants}, {"mul-distribute", mulDistribute},

@@ -2,6 +2,7 @@ package expr
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/colorgo/colorgo/internal/word"
 )
@@ -74,6 +75,60 @@ func (p *Pool) withoutShared(a, b Node, op Op) (y, z Node) {
 		return first, z
 	}
 	return 0, 0
+}
+
+// maxSummands bounds the sums that are searched for terms that cancel.
+const maxSummands = 12
+
+type summand struct {
+	node    Node
+	negated bool
+}
+
+// (x - y) - (z + (x - w)) => (w - y) - z: terms of opposite signs cancel across nested sums.
+// A program that tracks a position and a remainder makes these.
+func cancelTerms(p *Pool, t term) Node {
+	if p.Op(t.args[1]) == Const {
+		return 0
+	}
+	var buffer [2 * maxSummands]summand
+	left := p.summands(buffer[:0:maxSummands], summand{t.args[0], false})
+	right := p.summands(buffer[maxSummands:maxSummands], summand{t.args[1], t.op == Sub})
+	cancelled := false
+	for i, r := range right {
+		if at := slices.Index(left, summand{r.node, !r.negated}); at >= 0 {
+			left[at].node, right[i].node, cancelled = 0, 0, true
+		}
+	}
+	if !cancelled {
+		return 0
+	}
+	sum := p.Const(0, int(t.width))
+	for _, s := range buffer {
+		if s.node != 0 && s.negated {
+			sum = p.Binary(Sub, sum, s.node)
+		} else if s.node != 0 {
+			sum = p.Binary(Add, sum, s.node)
+		}
+	}
+	return sum
+}
+
+// summands splits a sum into as many terms as the empty list has room for.
+func (p *Pool) summands(list []summand, sum summand) []summand {
+	list = append(list, sum)
+	for i := 0; i < len(list) && len(list) < cap(list); {
+		switch t, negated := &p.nodes[list[i].node], list[i].negated; t.op {
+		case Neg:
+			list[i] = summand{t.args[0], !negated}
+		case Add, Sub:
+			list[i].node = t.args[0]
+			list = append(list, summand{t.args[1], negated != (t.op == Sub)})
+		default:
+			i++
+		}
+	}
+	return list
 }
 
 // x*c ± x*d => x * (c ± d), where a missing factor is 1

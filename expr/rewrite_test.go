@@ -57,6 +57,8 @@ var ruleCases = []struct{ rule, fires, nearMiss string }{
 	{"bvsub add-then-sub", "(bvsub x (bvadd x y))", "(bvsub z (bvadd x y))"},
 	{"bvsub add-then-sub", "(bvsub (bvadd x y) (bvadd z x))", "(bvsub (bvadd x y) (bvxor z x))"},
 	{"bvsub like-terms", "(bvsub (bvmul x k7) (bvmul x k3))", "(bvsub (bvmul x k7) (bvmul y k3))"},
+	{"bvadd cancel-terms", "(bvadd (bvsub x y) (bvsub y z))", "(bvadd (bvsub x y) (bvsub z y))"},
+	{"bvsub cancel-terms", "(bvsub (bvsub x y) (bvsub z y))", "(bvsub (bvsub x y) (bvsub y z))"},
 	{"bvmul merge-constants", "(bvmul (bvmul x k5) k3)", "(bvmul (bvmul x y) k3)"},
 	{"bvmul mul-distribute", "(bvmul (bvadd x k5) k3)", "(bvmul (bvadd x y) k3)"},
 	{"bvmul power-of-two", "(bvmul x k8)", "(bvmul x k9)"},
@@ -85,7 +87,7 @@ var ruleCases = []struct{ rule, fires, nearMiss string }{
 	{"zero_extend into-constant-arms", "(zext (ite c h5 h9))", "(zext (ite c h5 a))"},
 	{"sign_extend extend-twice", "(sext (sext a))", "(sext (bvnot (sext a)))"},
 	{"sign_extend extend-non-negative", "(sext (bvurem a h5))", "(sext (bvsrem a h5))"},
-	{"sign_extend extend-truncated", "(sext (low (bvsub (bvurem x k8) k5)))", "(sext (low x))"},
+	{"sign_extend extend-truncated", "(sext (low (ite c (sext a) (sext b))))", "(sext (low x))"},
 	{"sign_extend into-constant-arms", "(sext (ite c (bvnot h5) h3))", "(sext (ite c a h3))"},
 
 	{"= compare-self", "(= x x)", "(= x y)"},

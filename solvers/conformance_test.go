@@ -22,7 +22,7 @@ func TestConformance(t *testing.T) {
 	for _, spec := range []string{
 		"auto", "gini", "z3", "smtlib:z3 -in", "cvc5", "cadical", "layers:cadical",
 		"race:auto+gini", "race:gini+z3", "check:auto+gini", "auto:-gini:-z3", "auto:-cdcl:-z3",
-		"auto:-bytes:-ranges:-invert:-cache:-enumerate:-search:-z3", "auto:-slice:-ranges",
+		"auto:-bytes:-ranges:-invert:-cuts:-cache:-enumerate:-search:-z3", "auto:-slice:-ranges",
 	} {
 		t.Run(spec, func(t *testing.T) {
 			open(t, spec)

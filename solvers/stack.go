@@ -32,7 +32,7 @@ type step struct {
 }
 
 func layerNames() []string {
-	return []string{"bytes", "ranges", "invert", "cache", "enumerate", "search", "slice", "cdcl", "gini", "z3"}
+	return []string{"bytes", "ranges", "invert", "cuts", "cache", "enumerate", "search", "slice", "cdcl", "gini", "z3"}
 }
 
 func newAuto(switches string) (Solver, error) {
@@ -72,6 +72,7 @@ func newStack(off []string) *stack {
 		{"bytes", e.Bytes, false},
 		{"ranges", e.Ranges, false},
 		{"invert", e.Invert, false},
+		{"cuts", e.Cuts, false},
 		{"cache", func() wordlevel.Verdict { return s.cache.recall(e) }, false},
 		{"enumerate", e.Enumerate, true},
 		{"ranges", e.AllRanges, true},

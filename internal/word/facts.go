@@ -1,6 +1,9 @@
 package word
 
-import "math/bits"
+import (
+	"math"
+	"math/bits"
+)
 
 // Facts describes a set of values: those that meet all of its bounds.
 type Facts struct {
@@ -19,6 +22,17 @@ func Any(width uint) Facts {
 func Exactly(v uint64, width uint) Facts {
 	s := Signed(v, width)
 	return Facts{Zeros: ^v, Ones: v, Min: v, Max: v, SMin: s, SMax: s}
+}
+
+// None returns the facts that hold for no value.
+func None() Facts {
+	return Facts{math.MaxUint64, math.MaxUint64, math.MaxUint64, 0, math.MaxInt64, math.MinInt64}
+}
+
+// Include widens f to admit v.
+func (f *Facts) Include(v uint64, width uint) {
+	value := Exactly(v, width)
+	f.Join(&value)
 }
 
 // IsExact reports whether only one value, Min, is left.

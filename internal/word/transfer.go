@@ -1,7 +1,6 @@
 package word
 
 import (
-	"math"
 	"math/bits"
 )
 
@@ -228,10 +227,9 @@ func (f *Facts) Ite(c, a, b *Facts) {
 // Read returns what the results of [Load] share, over the offsets that fit the
 // known bits and the unsigned range of offset.
 func Read(data []byte, offset *Facts, width uint) Facts {
-	f := Facts{math.MaxUint64, math.MaxUint64, math.MaxUint64, 0, math.MaxInt64, math.MinInt64}
+	f := None()
 	for at, ok := offset.AtLeast(0); ok; at, ok = offset.AtLeast(at + 1) {
-		value := Exactly(Load(data, at, width), width)
-		f.Join(&value)
+		f.Include(Load(data, at, width), width)
 		if at >= uint64(len(data)) {
 			break
 		}

@@ -115,10 +115,10 @@ func (e *Engine) valuesWhere(n, v expr.Node) (values byteSet, ok bool) {
 		return cached.values, true
 	}
 	count := 1 << e.pool.Width(v)
-	e.lanes.begin(count)
-	input := e.lanes.input(e.pool, v)
-	for i := range count {
-		input[i] = uint64(i)
+	if e.lanes.whole != v || e.lanes.used > maxVectors/2 { // conditions on one byte share most of their nodes
+		e.lanes.begin(count)
+		each(e.lanes.input(e.pool, v)[:count], func(i int) uint64 { return uint64(i) })
+		e.lanes.whole = v
 	}
 	result := e.evaluateLanes(n)
 	if result.values == nil {

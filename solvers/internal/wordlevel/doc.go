@@ -7,6 +7,7 @@
 //	Bytes      empty domains, and the nearest value in each      in[3] != 'a' && in[3] > 'x'
 //	Ranges     known bits and intervals, up and down the graph   len < 100 && len*4 > 1000
 //	Invert     wanted values pushed down to the variables        {in[1], in[0]} * 3 + 1 == 4000
+//	Cuts       every value of a narrow inner node                table[deep & 511] == 0xff
 //	Enumerate  every value of a few bytes, 256 at a time         table[in[0] ^ in[1]] == 7
 //	Search     inversion again, with random choices
 //

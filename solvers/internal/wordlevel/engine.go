@@ -53,6 +53,7 @@ type Engine struct {
 	walker  expr.Walker
 	cone    []expr.Node
 	free    []freeByte
+	closed  []expr.Node
 	probed  memo[uint64]
 }
 
@@ -96,6 +97,7 @@ func (e *Engine) adopt(pool *expr.Pool) {
 	e.pool, e.generation = pool, pool.Generation()
 	e.atomStore = e.atomStore[:0]
 	e.atomsOf.clear()
+	e.lanes.begin(0)
 }
 
 // require adds the atoms of a condition to the query.

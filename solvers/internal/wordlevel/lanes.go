@@ -27,13 +27,14 @@ type lanes struct {
 	vectors memo[vector]
 	buffers []*[laneCount]uint64
 	used    int
+	whole   expr.Node // the byte, if the lanes are just all its values
 	scalars [3][laneCount]uint64
 	stack   []expr.Node
 }
 
 // begin forgets all inputs and results.
 func (l *lanes) begin(count int) {
-	l.count, l.varying, l.used = count, 0, 0
+	l.count, l.varying, l.used, l.whole = count, 0, 0, 0
 	l.vectors.clear()
 }
 

@@ -20,6 +20,8 @@ type searchState struct {
 const (
 	stepsPerRepair = 600
 	searchAttempts = 6
+	// searchWork is about what a small circuit would cost.
+	searchWork = 10_000
 )
 
 // Invert brings about the violated atoms one by one, by the smallest changes that inversion finds.
@@ -27,11 +29,12 @@ func (e *Engine) Invert() Verdict { return e.attempt(0, 2+e.jointGoal) }
 
 // Search is a local search from the current input: several attempts like Invert's, with other choices.
 func (e *Engine) Search() Verdict {
-	attempts := searchAttempts
+	effort := 1
 	if slices.ContainsFunc(e.joint[:e.jointGoal], e.pool.HasFloat) {
-		attempts *= 8 // no later layer will do better
+		effort = 8 // no later layer will do better
 	}
-	for i := 1; i <= attempts && e.spend(0); i++ {
+	limit := e.meter.Used() + int64(effort*searchWork)
+	for i := 1; i <= effort*searchAttempts && e.spend(0) && e.meter.Used() < limit; i++ {
 		if e.attempt(i, 4+e.jointGoal) == Sat {
 			return Sat
 		}

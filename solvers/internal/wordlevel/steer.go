@@ -153,14 +153,15 @@ func (e *Engine) steerRead(n expr.Node, target uint64, side bias) uint64 {
 			best, bestMiss, bestChanges = at, miss, changes
 		}
 	}
-	e.meter.Spend(scanned / 2)
+	e.meter.Spend(scanned)
+	e.search.steps -= scanned / 16
 	return word.Load(data, e.steer(x, best, exactly), width)
 }
 
 // steerComparison moves one operand to where the comparison turns, and if that is not enough, the other.
 func (e *Engine) steerComparison(n expr.Node, target uint64) uint64 {
 	p, args := e.pool, e.pool.Args(n)
-	if p.HasFloat(n) || e.gamble(4) {
+	if p.HasFloat(n) || e.gamble(4) && e.search.steps > stepsPerRepair-8 {
 		if e.bisect(n, target) {
 			return target
 		}
