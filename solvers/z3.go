@@ -16,7 +16,7 @@ import (
 
 const (
 	// workPerResource converts a budget into Z3's own repeatable measure, its rlimit.
-	workPerResource = 20
+	workPerResource = 50
 	// cancelGrace lets a query that has lost a race finish, since interrupting costs the context.
 	cancelGrace = 20 * time.Millisecond
 	// interruptPeriod repeats an interrupt, which Z3 misses between two calls.

@@ -86,9 +86,11 @@ func (pr *probe) find() (uint64, bool) {
 				continue
 			}
 			there := pr.at(far)
-			if there != outcomes[i] {
-				if edge := pr.edge(reached[i], far, outcomes[i]); pr.at(edge).good {
-					return edge, true
+			// From less to greater there are two changes, by way of equal.
+			for changes := 0; changes < 2 && there != outcomes[i]; changes++ {
+				reached[i] = pr.edge(reached[i], far, outcomes[i])
+				if outcomes[i] = pr.at(reached[i]); outcomes[i].good {
+					return reached[i], true
 				}
 			}
 			if there.good {
