@@ -14,5 +14,8 @@ func BuiltWith(program, sanitizer string) (bool, error) {
 	defer file.Close()
 	initialiser := "__" + sanitizer[:1] + "san_init"
 	symbols, _ := file.DynamicSymbols() // a static program has none, and cannot have a sanitizer either
-	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool { return s.Name == initialiser }), nil
+	return slices.ContainsFunc(symbols, func(s elf.Symbol) bool {
+		// Our runtime mentions it weakly.
+		return s.Name == initialiser && (s.Section != elf.SHN_UNDEF || elf.ST_BIND(s.Info) != elf.STB_WEAK)
+	}), nil
 }

@@ -170,7 +170,7 @@ func (l *locator) callsAmong(probes []int32, wanted func(block int32) bool) []in
 	var calls []int32
 	for _, probe := range probes {
 		id := l.BlockOfProbe(probe)
-		if block := &l.Blocks[id]; block.End == graph.EndCall && probe == block.FirstLine+block.NumLines-1 && wanted(id) {
+		if l.Blocks[id].End == graph.EndCall && probe == l.CallProbe(id) && wanted(id) {
 			calls = append(calls, id)
 		}
 	}
@@ -198,7 +198,7 @@ func (l *locator) narrow(s *site, wanted func(callee string) bool) bool {
 	}
 	s.probes = nil
 	for _, call := range calls {
-		s.probes = append(s.probes, l.Blocks[call].FirstLine+l.Blocks[call].NumLines-1)
+		s.probes = append(s.probes, l.CallProbe(call))
 	}
 	return true
 }

@@ -183,8 +183,8 @@ func parseName(name string) functionName {
 	if operator == "" {
 		scopes = strings.TrimSpace(scopes)
 	}
-	scopes = scopes[strings.LastIndexAny(scopes, " *&")+1:] // drops a return type
-	scopes, _, _ = strings.Cut(scopes, ".")                 // drops gcc's ".part.0" and ".isra.0"
+	scopes = scopes[strings.LastIndexAny(scopes, " *&")+1:]                 // drops a return type
+	scopes, _, _ = strings.Cut(scopes, ".")                                 // drops gcc's ".part.0" and ".isra.0"
 	if operator != "" && scopes != "" && !strings.HasSuffix(scopes, "::") { // a lambda, within its function
 		scopes += "::"
 	}

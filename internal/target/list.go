@@ -47,7 +47,8 @@ func parseListed(row string) (Listed, error) {
 	var entry Listed
 	if cut := strings.LastIndexAny(row, " ,;\u00a0"); cut >= 0 {
 		place := strings.TrimRight(row[:cut], " ,;\u00a0")
-		if _, _, err := SplitPlace(place); err == nil {
+		if isPlace(place) {
+			var err error
 			written := strings.TrimLeft(row[cut:], " ,;\u00a0")
 			entry.Weight, err = strconv.ParseFloat(written, 64)
 			if err != nil || !(entry.Weight > 0) || math.IsInf(entry.Weight, 0) {
@@ -60,11 +61,16 @@ func parseListed(row string) (Listed, error) {
 	if err != nil {
 		return Listed{}, err
 	}
-	if _, _, err := SplitPlace(file); err == nil {
-		return Listed{}, fmt.Errorf("%.80q has more numbers than a line and a weight", row)
+	if first, _, _ := strings.Cut(file, " "); isPlace(first) {
+		return Listed{}, fmt.Errorf("%.80q has more numbers than a line and a weight (write a fraction as 2.5)", row)
 	}
 	entry.Place = fmt.Sprintf("%s:%d", file, line)
 	return entry, nil
+}
+
+func isPlace(text string) bool {
+	_, _, err := SplitPlace(text)
+	return err == nil
 }
 
 // Sequence returns the target that is met by executing lines in order, given as "a.c:1,b.c:2".

@@ -1,0 +1,83 @@
+package cmd
+
+import (
+	"fmt"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/sarif"
+	"github.com/colorgo/colorgo/internal/target"
+)
+
+const findingsFile = "findings.sarif"
+
+// analysis is an analyzer's log, with a target for each of the findings that are searched for.
+type analysis struct {
+	log      *sarif.Log
+	targets  []target.Target
+	searched []*sarif.Finding
+}
+
+func (f *reachFlags) readFindings(command *cobra.Command, s *subject) (a analysis, err error) {
+	if f.sarif == "" {
+		return a, nil
+	}
+	if a.log, err = parseFile(command, f.sarif, sarif.Parse); err != nil {
+		return a, err
+	}
+	if len(a.log.Findings) == 0 {
+		f.display.note("%s has no findings", f.sarif)
+	}
+	var skipped []error
+	for i := range a.log.Findings {
+		finding := &a.log.Findings[i]
+		if line, err := finding.Target(s.Finder); err == nil {
+			a.targets, a.searched = append(a.targets, line), append(a.searched, finding)
+		} else {
+			finding.Annotate(sarif.Verdict{Status: sarif.NotSearched, Reason: err.Error()})
+			skipped = append(skipped, err)
+		}
+	}
+	return a, f.noteSkipped(f.sarif, skipped, len(a.targets))
+}
+
+func (f *reachFlags) writeFindings(a analysis, outcome *report.Report) error {
+	if a.log == nil {
+		return nil
+	}
+	verdicts := map[string]sarif.Verdict{}
+	for i := range outcome.Targets {
+		t := &outcome.Targets[i]
+		verdicts[t.Target] = sarif.Verdict{Status: string(t.Status), Input: t.Input, Reason: whyMissed(outcome, t)}
+	}
+	for i, finding := range a.searched {
+		verdict, ok := verdicts[a.targets[i].Name]
+		if !ok {
+			verdict = sarif.Verdict{Status: sarif.NotSearched, Reason: "it belongs to another shard"}
+		}
+		finding.Annotate(verdict)
+	}
+	text, err := a.log.Encode()
+	if err == nil {
+		err = output.WriteFile(f.out, findingsFile, text)
+	}
+	if err == nil {
+		f.display.note("the findings, with their verdicts, are in %s", filepath.Join(f.out, findingsFile))
+	}
+	return err
+}
+
+// whyMissed explains a verdict in one line. It is empty for a target that was found.
+func whyMissed(outcome *report.Report, t *report.Target) string {
+	reason := outcome.Reason(t)
+	switch {
+	case reason == nil:
+		return ""
+	case t.Blocked == nil || len(t.Blocked.Stack) == 0:
+		return reason.Cause
+	}
+	return fmt.Sprintf("The closest input %s %s. %s", reason.Where, t.Blocked.Stack[0].Place(), reason.Cause)
+}

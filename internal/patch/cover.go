@@ -1,0 +1,161 @@
+package patch
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strconv"
+	"syscall"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/target"
+)
+
+// inputsFolder holds the covering inputs, within the output folder.
+const inputsFolder = "inputs"
+
+// candidate is an input that the search found, with the targets that it covers.
+type candidate struct {
+	content []byte
+	covers  []int
+}
+
+// measure runs each input that the search found in a fresh process, to learn all the targets that it covers.
+func measure(config executor.Config, dir string, targets []target.Target, verdicts []report.Target) ([]candidate, error) {
+	if !slices.ContainsFunc(verdicts, func(t report.Target) bool { return t.Found() }) {
+		return nil, nil
+	}
+	exec, err := executor.Start(config)
+	if err != nil {
+		return nil, err
+	}
+	defer exec.Close()
+	exec.Aim(nil, slices.Repeat([]bool{true}, len(config.Graph.Funcs)), nil)
+	var candidates []candidate
+	byContent := map[string]int{}
+	for i := range verdicts {
+		if !verdicts[i].Found() {
+			continue
+		}
+		path := filepath.Join(dir, verdicts[i].Input)
+		content, err := os.ReadFile(path)
+		if err != nil {
+			return nil, err
+		}
+		index, seen := byContent[string(content)]
+		if !seen {
+			if _, _, err := exec.Confirm(path); err != nil {
+				return nil, err
+			}
+			index = len(candidates)
+			byContent[string(content)], candidates = index, append(candidates, candidate{content, hits(exec, targets)})
+		}
+		if c := &candidates[index]; !slices.Contains(c.covers, i) { // the search has confirmed this one
+			c.covers = append(c.covers, i)
+		}
+	}
+	return candidates, nil
+}
+
+func hits(exec *executor.Executor, targets []target.Target) []int {
+	var hit []int
+	for i := range targets {
+		if slices.ContainsFunc(targets[i].Place().Probes, exec.ProbeHit) {
+			hit = append(hit, i)
+		}
+	}
+	return hit
+}
+
+// chooseCover picks inputs greedily until they cover all that any does.
+// Each is returned with the targets that no earlier one covers.
+func chooseCover(candidates []candidate) []candidate {
+	var chosen []candidate
+	for len(candidates) > 0 {
+		best := slices.MaxFunc(candidates, func(a, b candidate) int {
+			if len(a.covers) != len(b.covers) {
+				return len(a.covers) - len(b.covers)
+			}
+			return len(b.content) - len(a.content)
+		})
+		best.covers = slices.Sorted(slices.Values(best.covers))
+		chosen = append(chosen, best)
+		for i := range candidates {
+			candidates[i].covers = slices.DeleteFunc(candidates[i].covers, func(index int) bool {
+				_, covered := slices.BinarySearch(best.covers, index)
+				return covered
+			})
+		}
+		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.covers) == 0 })
+	}
+	return chosen
+}
+
+// saveInputs replaces an earlier search's inputs, and returns their paths within dir.
+func saveInputs(dir string, chosen []candidate) ([]string, error) {
+	name := func(i int) string { return filepath.Join(inputsFolder, "patch-"+strconv.Itoa(i+1)) }
+	for stale := len(chosen); os.Remove(filepath.Join(dir, name(stale))) == nil; stale++ {
+	}
+	var paths []string
+	for i, c := range chosen {
+		paths = append(paths, name(i))
+		err := os.MkdirAll(filepath.Join(dir, inputsFolder), 0o777)
+		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, name(i)), c.content, 0o666)); err != nil {
+			return nil, err
+		}
+	}
+	return paths, nil
+}
+
+// compare says how two programs differ on an input, or returns "".
+func compare(config executor.Config, oldProgram, input string) (string, error) {
+	old := config
+	old.Program = oldProgram
+	var runs [2][2]behaviour // each version twice, since what varies by itself is no difference
+	for version, c := range []executor.Config{old, config} {
+		for i := range runs[version] {
+			replayed, err := executor.ReplayWith(c, input)
+			if err != nil {
+				return "", err
+			}
+			runs[version][i] = observe(&replayed, c.Program)
+		}
+	}
+	differs := func(aspect func(behaviour) string) bool {
+		steady := aspect(runs[0][0]) == aspect(runs[0][1]) && aspect(runs[1][0]) == aspect(runs[1][1])
+		return steady && aspect(runs[0][0]) != aspect(runs[1][0])
+	}
+	switch {
+	case differs(func(b behaviour) string { return b.ending }):
+		return fmt.Sprintf("the old version %s, the new one %s", runs[0][0].ending, runs[1][0].ending), nil
+	case differs(func(b behaviour) string { return b.stdout }):
+		return "standard output differs", nil
+	case differs(func(b behaviour) string { return b.stderr }):
+		return "standard error differs", nil
+	}
+	return "", nil
+}
+
+type behaviour struct{ ending, stdout, stderr string }
+
+func observe(run *executor.Replayed, program string) behaviour {
+	// A program's messages often begin with its own name.
+	anonymous := func(output []byte) string {
+		lines := bytes.Split(bytes.ReplaceAll(output, []byte(program), nil), []byte("\n"))
+		for i := range lines {
+			lines[i] = bytes.TrimPrefix(bytes.TrimPrefix(lines[i], []byte(filepath.Base(program)+":")), []byte(":"))
+		}
+		return string(bytes.Join(lines, []byte("\n")))
+	}
+	switch run.Outcome {
+	case executor.Crashed:
+		return behaviour{ending: fmt.Sprintf("crashes (%v)", syscall.Signal(run.Status)), stdout: anonymous(run.Stdout)}
+	case executor.TimedOut:
+		return behaviour{ending: "does not finish"}
+	}
+	return behaviour{fmt.Sprintf("exits with %d", run.Status), anonymous(run.Stdout), anonymous(run.Stderr)}
+}

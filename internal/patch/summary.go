@@ -1,0 +1,151 @@
+package patch
+
+import (
+	"fmt"
+	"math"
+	"path/filepath"
+	"strings"
+
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search"
+)
+
+// mostRows keeps a summary within the size of a comment on a pull request.
+const mostRows = 100
+
+// span is a run of a file's changed lines that fared alike.
+type span struct {
+	Line
+	last int32
+}
+
+func (s span) String() string {
+	place := fmt.Sprintf("%s:%d", s.File, s.Line.Line)
+	if s.last != s.Line.Line {
+		place += fmt.Sprintf("-%d", s.last)
+	}
+	return place
+}
+
+func (s span) remark() string {
+	if s.AfterRemoval {
+		return " (after removed code)"
+	}
+	return ""
+}
+
+func (r *Result) spans(wanted func(Line) bool) []span {
+	var spans []span
+	for i, line := range r.Lines {
+		if !wanted(line) {
+			continue
+		}
+		if last := len(spans) - 1; last >= 0 && spans[last].last == r.Lines[i-1].Line && alike(spans[last].Line, line) {
+			spans[last].last = line.Line
+		} else {
+			spans = append(spans, span{line, line.Line})
+		}
+	}
+	return spans
+}
+
+func alike(a, b Line) bool {
+	const widestGap = 20 // of lines without code
+	near := b.Line > a.Line && b.Line-a.Line < widestGap
+	a.Line = b.Line
+	return near && a == b
+}
+
+func missed(line Line) bool   { return line.Status != search.Reached }
+func seeded(line Line) bool   { return line.BySeed }
+func searched(line Line) bool { return !missed(line) && !seeded(line) }
+
+// Headline gives the result in one line.
+func (r *Result) Headline() string {
+	if len(r.Lines) == 0 {
+		return "The patch changes no code of the program."
+	}
+	return fmt.Sprintf("%d of %s covered (%.0f%%): %d by the seeds, %d by the search.",
+		r.Covered, report.Count(int64(len(r.Lines)), "changed line", "changed lines"), math.Floor(r.Percent), r.BySeeds, r.Covered-r.BySeeds)
+}
+
+func (r *Result) comparison() string {
+	differing := 0
+	for _, input := range r.Inputs {
+		if input.Difference != "" {
+			differing++
+		}
+	}
+	return fmt.Sprintf("The two versions behave differently on %d of %s.", differing, report.Count(int64(len(r.Inputs)), "input", "inputs"))
+}
+
+// Text tells the result for a terminal. dir is the output folder.
+func (r *Result) Text(dir string) string {
+	var text strings.Builder
+	line := func(format string, args ...any) { text.WriteString(report.Plain(fmt.Sprintf(format, args...)) + "\n") }
+	for _, s := range r.spans(func(Line) bool { return true }) {
+		switch {
+		case missed(s.Line):
+			line("%v%s: not covered: %s", s, s.remark(), s.Reason)
+		case seeded(s.Line):
+			line("%v%s: covered by a seed", s, s.remark())
+		default:
+			line("%v%s: covered by %s", s, s.remark(), filepath.Join(dir, s.Input))
+		}
+	}
+	for _, input := range r.Inputs {
+		if input.Difference != "" {
+			line("%s: %s", filepath.Join(dir, input.Path), input.Difference)
+		}
+	}
+	if r.Against != "" {
+		line("%s", r.comparison())
+	}
+	line("%s", r.Headline())
+	return text.String()
+}
+
+// Markdown tells the result for a pull request.
+func (r *Result) Markdown() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, "### Patch coverage\n\n%s\n", r.Headline())
+	rowsOf := func(wanted func(Line) bool, detail func(span) string) (rows [][2]string) {
+		for _, s := range r.spans(wanted) {
+			rows = append(rows, [2]string{report.Code(s.String()) + s.remark(), detail(s)})
+		}
+		return rows
+	}
+	input := func(s span) string { return report.Code(s.Input) }
+	writeTable(&text, "Not covered", "Why", rowsOf(missed, func(s span) string { return report.Code(s.Reason) }))
+	writeTable(&text, "Covered by the search", "Input", rowsOf(searched, input))
+	writeTable(&text, "Covered by the seeds", "Input", rowsOf(seeded, input))
+	if r.Against != "" {
+		fmt.Fprintf(&text, "\n%s\n", r.comparison())
+		var rows [][2]string
+		for _, input := range r.Inputs {
+			if input.Difference != "" {
+				rows = append(rows, [2]string{report.Code(input.Path), input.Difference})
+			}
+		}
+		writeTable(&text, "Input", "Difference", rows)
+	}
+	var skipped [][2]string
+	for _, file := range r.Skipped {
+		skipped = append(skipped, [2]string{report.Code(file), "it has no code in the program"})
+	}
+	writeTable(&text, "Not counted", "Why", skipped)
+	return text.String()
+}
+
+func writeTable(text *strings.Builder, left, right string, rows [][2]string) {
+	if len(rows) == 0 {
+		return
+	}
+	fmt.Fprintf(text, "\n| %s | %s |\n| --- | --- |\n", left, right)
+	for _, row := range rows[:min(len(rows), mostRows)] {
+		fmt.Fprintf(text, "| %s | %s |\n", row[0], row[1])
+	}
+	if len(rows) > mostRows {
+		fmt.Fprintf(text, "| and %d more | see `patch.json` |\n", len(rows)-mostRows)
+	}
+}
