@@ -79,7 +79,7 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 		return err
 	}
 	f.own.noteRefusals(&f.display)
-	if err := f.publish(command, "hunt.json", result, outcome, result.Text(f.out, s.command), result.Markdown()); err != nil {
+	if err := f.publish(command, "hunt.json", result, outcome, result.Text(f.out, outcome), result.Markdown()); err != nil {
 		return err
 	}
 	if len(result.Findings) > 0 {

@@ -125,10 +125,10 @@ func (r *Result) headline() string {
 }
 
 // Text tells the result for a terminal. dir is the output folder.
-func (r *Result) Text(dir string, command []string) string {
+func (r *Result) Text(dir string, outcome *report.Report) string {
 	var text strings.Builder
 	for _, f := range r.Findings {
-		replay := report.ReplayCommand(command, filepath.Join(dir, f.Input))
+		replay := outcome.ReplayCommand(filepath.Join(dir, f.Input))
 		fmt.Fprintf(&text, "%s: %s\n  replay: %s\n", report.Plain(f.Place), report.Plain(f.Kind), report.Plain(replay))
 	}
 	return text.String() + r.headline() + "\n"
