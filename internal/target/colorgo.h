@@ -31,7 +31,8 @@ static __inline__ __attribute__((unused)) void colorgo_target_mark(void) {}
             COLORGO_512_(COLORGO_ARM_)               \
         }                                            \
     } while (0)
-#define COLORGO_ARM_(n) case n: break;
+/* clang would merge arms that hold nothing but a break. */
+#define COLORGO_ARM_(n) case n: (void)0; break;
 
 /* A ladder with a rung for each value up to 128, and then eight for each doubling. */
 #define COLORGO_MAXIMISE(value)                         \
