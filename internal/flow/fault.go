@@ -2,36 +2,53 @@ package flow
 
 import "github.com/colorgo/colorgo/internal/graph"
 
-// BlameNull returns the blocks that could put a null in a pointer that a block reads or writes through,
-// or hands to outside code.
-func (a *Analysis) BlameNull(block int32) []Suspect {
+// Hazard is a value that makes operations fault.
+type Hazard uint8
+
+// The hazards. A negative number is typically an error code that is then used as a length or an index.
+const (
+	NullPointer Hazard = iota
+	Zero
+	Negative
+)
+
+// BlameHazard returns the blocks that supply a hazard, as a constant, to a block or to the call that led
+// to it. caller may be None. The flow does not say which of a block's values the fault needs, so all count.
+func (a *Analysis) BlameHazard(block, caller int32, hazard Hazard) []int32 {
+	wanted := equalTo(0)
+	if hazard == Negative {
+		wanted = want{operator: graph.SignedLess}
+	}
 	b := blamer{Analysis: a, asked: map[int32][]want{}}
-	for id := range int32(len(a.Values)) {
-		value := &a.Values[id]
-		if value.Block != block {
-			continue
-		}
-		var pointers []int32
-		switch value.Kind {
-		case graph.Load, graph.Store, graph.Transfer:
-			pointers = append(pointers, a.operand(id, 0))
-		}
-		// The flow does not say whose field an access is to, so any pointer that the block fetches or passes counts.
-		if value.Pointer && (value.Kind == graph.Load || value.Kind == graph.Merge || value.Kind == graph.Parameter) {
-			pointers = append(pointers, id)
-		} else if value.Kind == graph.Call && len(a.Callees(block)) == 0 {
-			for _, operand := range a.OperandsOf(id) {
-				pointers = append(pointers, operand.Value)
-			}
-		}
-		for _, pointer := range pointers {
-			if a.Values[pointer].Pointer {
-				b.queue = append(b.queue, inquiry{value: pointer, want: equalTo(0), chooser: graph.None})
-			}
+	for _, id := range a.valuesUsedBy(block, caller) {
+		if value := &a.Values[id]; value.Pointer == (hazard == NullPointer) && value.Kind != graph.Parameter {
+			b.queue = append(b.queue, inquiry{value: id, want: wanted, chooser: graph.None})
 		}
 	}
 	for next := 0; next < min(len(b.queue), maxInquiries) && len(b.suspects) < maxSuspects; next++ {
 		b.follow(b.queue[next])
 	}
-	return b.suspects
+	var blocks []int32
+	for _, suspect := range b.suspects {
+		if suspect.Certain {
+			blocks = append(blocks, suspect.Block)
+		}
+	}
+	return blocks
+}
+
+func (a *Analysis) valuesUsedBy(block, caller int32) []int32 {
+	var used []int32
+	for id := range int32(len(a.Values)) {
+		value := &a.Values[id]
+		if value.Block == block && value.Kind == graph.Load {
+			used = append(used, id)
+		}
+		if value.Block == block || value.Block == caller && value.Kind == graph.Call {
+			for _, operand := range a.OperandsOf(id) {
+				used = append(used, operand.Value)
+			}
+		}
+	}
+	return used
 }

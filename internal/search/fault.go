@@ -6,6 +6,7 @@ import (
 
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/flow"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/target"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -31,21 +32,28 @@ func (p *pursuit) provoke(g *goal, from int32) (move, bool) {
 	}
 	const mostVisits = 8
 	p.random.Shuffle(len(visits), func(i, j int) { visits[i], visits[j] = visits[j], visits[i] })
+	var narrow *trace.Event // depends on the input, yet cannot be made to fault
 	for _, step := range visits[:min(len(visits), mostVisits)] {
 		events := p.eventsOfVisit(step, fault.Beneath)
 		for i := range events {
 			for _, bounds := range faultyValues(&events[i], fault) {
-				wanted := wish{event: &events[i], condition: bounds.contain, relax: p.bold, failures: p.failures[p.route.Path[step]]}
+				wanted := wish{event: &events[i], condition: bounds.contain, relax: p.bold && p.random.IntN(4) == 0, failures: p.failures[p.route.Path[step]]}
 				if m, ok := p.attempt(wanted, graph.None); ok {
 					return m, true
 				}
+				narrow = &events[i]
 			}
 		}
 	}
 	p.failures[p.route.Path[visits[0]]]++
-	// The fault's operands do not depend on the input here, so something earlier must differ.
-	if fault.Kind == target.NullAccess || fault.Kind == target.AnyFault && p.bold {
-		if m, ok := p.nullErrand(visits[0]); ok {
+	if narrow != nil {
+		if m, ok := p.padNumber(narrow); ok {
+			return m, true
+		}
+	}
+	// The input cannot cause the fault on this path, so something earlier must differ.
+	if !p.bold || p.random.IntN(2) == 0 {
+		if m, ok := p.hazardErrand(visits[0]); ok {
 			return m, true
 		}
 	}
@@ -78,11 +86,23 @@ func (p *pursuit) eventsOfVisit(step int32, beneath bool) []trace.Event {
 	return p.flipper.trace.Events[first:max(first, p.flipper.firstEventAt(end))]
 }
 
-// nullErrand makes a move toward a block that stores or returns a null which the given step may use.
-func (p *pursuit) nullErrand(step int32) (move, bool) {
-	key := goalKey{kind: nullSuspects, a: p.route.Path[step]}
+// hazardErrand makes a move toward a block that stores or returns a constant at which the given step may fault.
+func (p *pursuit) hazardErrand(step int32) (move, bool) {
+	key := goalKey{a: p.route.Path[step], b: p.route.Frames[p.route.FrameAt[step]].Call}
+	switch p.quest.Fault.Kind {
+	case target.NullAccess:
+		key.kind = nullSuspects
+	case target.ZeroDivisor:
+		key.kind = zeroSuspects
+	case target.OutOfBounds, target.WildAccess, target.LargeAllocation:
+		key.kind = negativeSuspects
+	case target.AnyFault:
+		key.kind = nullSuspects + goalKind(p.random.IntN(3))
+	default:
+		return move{}, false
+	}
 	errand := p.goal(key)
-	if len(errand.sources) == 0 || p.bold && p.random.IntN(2) == 0 {
+	if len(errand.sources) == 0 {
 		return move{}, false
 	}
 	p.noteErrand(key, colour.BranchCost)
@@ -94,17 +114,13 @@ func (p *pursuit) nullErrand(step int32) (move, bool) {
 	return m, ok
 }
 
-// nullSources returns the blocks that supply a null to a block.
-func (w *worker) nullSources(block int32) []colour.Source {
-	var sources []colour.Source
-	if analysis := w.atlas.Flow(); analysis != nil {
-		for _, suspect := range analysis.BlameNull(block) {
-			if suspect.Certain {
-				sources = append(sources, colour.Source{Block: suspect.Block})
-			}
-		}
+// hazardSources returns the blocks of a goal that hazardErrand has named.
+func (w *worker) hazardSources(key goalKey) []colour.Source {
+	analysis := w.atlas.Flow()
+	if analysis == nil {
+		return nil
 	}
-	return sources
+	return sourcesAt(analysis.BlameHazard(key.a, key.b, flow.NullPointer+flow.Hazard(key.kind-nullSuspects)))
 }
 
 // deepen repeats the part of the input that one round of a recursion has read, as often as there is room for.

@@ -63,7 +63,9 @@ const (
 	oneBlock                        // a is the block
 	certainSuspects                 // of the branch a, for its side b
 	allSuspects
-	nullSuspects // of the pointers that the block a uses
+	nullSuspects // of the block a under the call b; these three are in the order of flow.Hazard
+	zeroSuspects
+	negativeSuspects
 )
 
 // goals is a worker's cache of colourings.
@@ -111,8 +113,8 @@ func (w *worker) newGoal(key goalKey) *goal {
 	switch key.kind {
 	case questStep:
 		w.describeStep(g, w.quests[key.a], int(key.b))
-	case nullSuspects:
-		g.sources = w.nullSources(key.a)
+	case nullSuspects, zeroSuspects, negativeSuspects:
+		g.sources = w.hazardSources(key)
 	case oneBlock:
 		g.sources = []colour.Source{{Block: key.a}}
 	default:

@@ -27,12 +27,13 @@ static __inline__ __attribute__((unused)) void colorgo_target_mark(void) {}
 /* An arm for each remainder. The modulus is prime, so that high bits count too. */
 #define COLORGO_STATE(value)                         \
     do {                                             \
+        volatile int colorgo_arm_;                   \
         switch ((unsigned long long)(value) % 509) { \
             COLORGO_512_(COLORGO_ARM_)               \
         }                                            \
     } while (0)
-/* clang would merge arms that hold nothing but a break. */
-#define COLORGO_ARM_(n) case n: (void)0; break;
+/* Empty arms would be merged. */
+#define COLORGO_ARM_(n) case n: colorgo_arm_ = 0; break;
 
 /* A ladder with a rung for each value up to 128, and then eight for each doubling. */
 #define COLORGO_MAXIMISE(value)                         \
