@@ -18,8 +18,9 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	cache := t.TempDir() // shared, so that the runtime is compiled once
 	testscript.Run(t, testscript.Params{
-		Dir:  filepath.Join("testdata", "script"),
-		Cmds: map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Dir:       filepath.Join("testdata", "script"),
+		Cmds:      map[string]func(*testscript.TestScript, bool, []string){"status": expectStatus},
+		Condition: condition,
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("XDG_CACHE_HOME", cache)
 			return nil
@@ -44,4 +45,12 @@ func expectStatus(ts *testscript.TestScript, negated bool, args []string) {
 	if got != want {
 		ts.Fatalf("exit status %d, want %d", got, want)
 	}
+}
+
+// condition implements [mounts], which holds if a script can mount a file system of its own.
+func condition(name string) (bool, error) {
+	if name != "mounts" {
+		return false, errors.New("unknown condition " + name)
+	}
+	return exec.Command("unshare", "-rm", "mount", "-t", "tmpfs", "none", "/mnt").Run() == nil, nil
 }

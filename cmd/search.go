@@ -30,7 +30,7 @@ func (f *searchFlags) search(command *cobra.Command, s *subject, targets []targe
 	defer stop()
 	k, err := f.openKeeper(s, targets)
 	if err != nil {
-		return nil, err
+		return nil, withDiskAdvice(err)
 	}
 	options.Targets, options.Store = k.Pending(), k
 	options.Seeds, options.MaxLength = f.startingInputs(k)
@@ -38,12 +38,17 @@ func (f *searchFlags) search(command *cobra.Command, s *subject, targets []targe
 	options.RandomSeed += uint64(k.Start.Spent.Executions)
 
 	outcome, err := f.runSearch(ctx, s, options, k)
-	if err = errors.Join(err, k.Close()); errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
-		err = fmt.Errorf("%w\nmake room, then add --resume to go on from what was saved", err)
-	} else if err == nil && ctx.Err() != nil {
+	if err = errors.Join(err, k.Close()); err == nil && ctx.Err() != nil {
 		f.display.note("interrupted; add --resume to go on")
 	}
-	return outcome, err
+	return outcome, withDiskAdvice(err)
+}
+
+func withDiskAdvice(err error) error {
+	if errors.Is(err, syscall.ENOSPC) || errors.Is(err, syscall.EDQUOT) {
+		return fmt.Errorf("%w; make room, then add --resume to go on from what was saved", err)
+	}
+	return err
 }
 
 func (f *searchFlags) runSearch(signalled context.Context, s *subject, options search.Options, k *keeper) (*report.Report, error) {
@@ -61,8 +66,15 @@ func (f *searchFlags) runSearch(signalled context.Context, s *subject, options s
 	err = errors.Join(err, stopKeeping())
 
 	stats := running.Stats()
+	totals := report.NewTotals(s.Program, stats, running.Losses())
+	totals.Jobs = options.Jobs
+	if stats.Open > 0 {
+		for _, library := range running.UnknownLibraries() {
+			f.display.note("some inputs make the program load %s, which the search could not see into; add --library %[1]s", library)
+		}
+	}
 	interrupted := err != nil || signalled.Err() != nil && stats.Open > 0
-	outcome, finishErr := k.Finish(verdicts, report.NewTotals(s.Program, stats, running.Losses()), interrupted)
+	outcome, finishErr := k.Finish(verdicts, totals, interrupted)
 	if err == nil { // otherwise this is the same failure once more
 		err = finishErr
 	}

@@ -18,7 +18,7 @@
 //
 // Two rules make it safe to kill the process at any moment. A log is only appended to, and
 // a last line without its newline does not count. Any other file is written under a temporary
-// name and renamed, before the line that names it. So [Read] takes report.json, if there is
+// name and renamed, before the first line that names it. So [Read] takes report.json, if there is
 // one, and adds what the journal has seen since.
 //
 // The version in the journal's header covers the whole folder. Fields and files may be added

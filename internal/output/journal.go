@@ -76,10 +76,17 @@ type event struct {
 	// Index is the target's position in the folder's report.
 	Index  int            `json:"index"`
 	Target *report.Target `json:"target,omitempty"`
-	// Checksum is that of the target's input.
+	// Checksum is that of the target's confirmed input, and Replaces that of one confirmed before it.
 	Checksum string          `json:"checksum,omitempty"`
+	Replaces string          `json:"replaces,omitempty"`
 	Detail   json.RawMessage `json:"detail,omitempty"`
 	Crash    *report.Crash   `json:"crash,omitempty"`
+}
+
+// confirms reports whether an input is one that the verdict was confirmed with.
+func (e *event) confirms(input []byte) bool {
+	sum := checksum(input)
+	return sum == e.Checksum || sum == e.Replaces
 }
 
 // parseHeader looks at the version first, since a newer one may give any other field another type.

@@ -157,7 +157,7 @@ func confirmedInput(dir string, e *event) ([]byte, error) {
 	}
 	path := filepath.Join(dir, inputOf(e.Target))
 	input, err := readInput(dir, inputOf(e.Target))
-	if err == nil && e.Target.Found() && checksum(input) != e.Checksum {
+	if err == nil && e.Target.Found() && !e.confirms(input) {
 		return nil, fmt.Errorf("%s has changed since it was confirmed; run that search again with --resume", path)
 	}
 	return input, err

@@ -55,7 +55,16 @@ func (r *recorder) recordTarget(index int, t report.Target, input []byte, detail
 	} else if t.Blocked != nil {
 		t.Blocked.Closest = filepath.Join(closestDir, r.names[index])
 	}
-	return r.record(e, inputOf(&t), input)
+	if !t.Found() || !r.Report.Targets[index].Found() {
+		return r.record(e, inputOf(&t), input)
+	}
+	// A smaller input takes the place of the first. The line goes ahead and vouches for both,
+	// so that the verdict stands wherever a kill falls.
+	e.Replaces = r.verdicts[index].Checksum
+	if err := r.record(e, "", nil); err != nil {
+		return err
+	}
+	return WriteFile(r.dir, t.Input, input)
 }
 
 // recordCrash saves a crash, unless one like it is there.

@@ -76,7 +76,7 @@ func (r *recorder) reopen() ([][]byte, error) {
 		if err == nil {
 			inputs = append(inputs, input)
 		}
-		if t.Found() && (err != nil || checksum(input) != r.verdicts[i].Checksum) {
+		if t.Found() && (err != nil || !r.verdicts[i].confirms(input)) {
 			if err := r.recordTarget(i, report.Target{Target: t.Target, Status: search.NotReached}, nil, nil); err != nil {
 				return nil, err
 			}

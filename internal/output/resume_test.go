@@ -80,6 +80,14 @@ func TestResumeWithdrawsVerdictsWithoutTheirInput(t *testing.T) {
 	}
 }
 
+func TestKilledWhileSavingASmallerInput(t *testing.T) {
+	dir := t.TempDir()
+	f := mustOpen(t, dir, testPlan(1))
+	must(t, f.Settle(0, reached("long input")), f.Settle(0, reached("short")), f.Close())
+	must(t, WriteFile(dir, "reached/a.c_1", []byte("long input")), mustOpen(t, dir, resumed(testPlan(1))).Close())
+	expect(t, "results", results(t, dir), []string{"a.c:1 reached long input"})
+}
+
 func TestAnotherSearchKeepsOnlyTheInputs(t *testing.T) {
 	for name, change := range map[string]func(*Plan){
 		"program":   func(p *Plan) { p.Program.Units[0].Hash++ },

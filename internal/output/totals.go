@@ -10,7 +10,7 @@ import (
 // resumedTotals joins the figures of a search and of its continuation.
 func resumedTotals(before, since report.Totals) report.Totals {
 	sum := addTotals(before, since)
-	sum.Seconds = before.Seconds + since.Seconds
+	sum.Seconds, sum.Jobs = before.Seconds+since.Seconds, max(before.Jobs, since.Jobs)
 	return sum
 }
 
@@ -18,6 +18,7 @@ func resumedTotals(before, since report.Totals) report.Totals {
 // Their corpora overlap, so for those it can only give the larger.
 func addTotals(a, b report.Totals) report.Totals {
 	b.Seconds = max(a.Seconds, b.Seconds)
+	b.Jobs += a.Jobs
 	b.Executions += a.Executions
 	b.Queries += a.Queries
 	b.ProgramSeconds += a.ProgramSeconds
