@@ -56,6 +56,7 @@ const (
 	RequestAllProbes
 	RequestNoNovelty
 	RequestInputReady
+	RequestLoadLocale
 )
 
 // The bits of [Progress.Findings].

@@ -79,8 +79,9 @@ func build(t testing.TB, source string, flags ...string) string {
 // graphByHand returns the graph of testdata/by_hand.h for each hash.
 func graphByHand(blocks int, hashes ...uint64) *graph.Program {
 	var modules []*graph.Module
+	symbols := []graph.Symbol{{Name: "setlocale", Func: graph.None}}
 	for _, hash := range hashes {
-		modules = append(modules, &graph.Module{Hash: hash, Files: []string{"by_hand.h"}, Code: graph.Code{
+		modules = append(modules, &graph.Module{Hash: hash, Files: []string{"by_hand.h"}, Symbols: symbols, Code: graph.Code{
 			Funcs: make([]graph.Func, 1), Blocks: make([]graph.Block, blocks), Lines: make([]graph.Line, blocks),
 		}})
 	}

@@ -216,6 +216,7 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		send(s.requests, rt.MessageRun, m.request.Sequence)
 	} else {
 		s.hasRunner, s.isolation, s.runnerRuns = true, isolation, 0
+		m.progress.Runner = 0
 		e.stats.Runners++
 		send(s.commands, rt.MessageSpawn, isolation)
 	}

@@ -44,6 +44,8 @@ func (e *Executor) launchServer() (err error) {
 	e.memory.request.Flags = 0
 	if e.policy.forkFirst {
 		e.memory.request.Flags = rt.RequestForkFirst
+	} else if e.config.Graph.Lookup("setlocale") != nil {
+		e.memory.request.Flags = rt.RequestLoadLocale
 	}
 	if e.stats.Servers++; e.stats.Servers > 1 {
 		clear(e.memory.probes)

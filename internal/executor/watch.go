@@ -14,8 +14,9 @@ const (
 	tick = 4 * time.Millisecond
 	// killAllowance is added to a limit that is enforced by killing. It covers the fork, and the runner's own timer.
 	killAllowance = 10 * time.Millisecond
-	// busyMachineFactor stretches the time limit of a run that is waiting for a processor.
-	busyMachineFactor = 8
+	// A run that is waiting for a processor or a disk gets so many times its limit, and a little more.
+	busyMachineFactor    = 8
+	busyMachineAllowance = time.Second
 )
 
 type verdict uint8
@@ -38,20 +39,21 @@ type watch struct {
 
 func (w *watch) restart() { w.since, w.cpuKnown = time.Now(), false }
 
-// check is called at each tick of a run.
+// check is called at each tick of a run. The pid is zero until the runner has started.
 func (w *watch) check(pid int) verdict {
 	if residentMemory(pid) > w.memoryLimit {
 		return overMemory
 	}
 	cpu := cpuTime(pid)
-	if !w.cpuKnown {
+	if !w.cpuKnown && pid != 0 {
 		w.cpuKnown, w.cpuStart = true, cpu
 	}
 	elapsed := time.Since(w.since)
 	if elapsed < w.timeLimit {
 		return withinLimits
 	}
-	if cpu-w.cpuStart+tick < w.timeLimit && elapsed < busyMachineFactor*w.timeLimit && isRunnable(pid) {
+	patience := busyMachineFactor*w.timeLimit + busyMachineAllowance
+	if cpu-w.cpuStart < w.timeLimit && elapsed < patience && !isAsleep(pid) {
 		return withinLimits
 	}
 	return overTime
@@ -59,6 +61,9 @@ func (w *watch) check(pid int) verdict {
 
 func cpuTime(pid int) time.Duration {
 	const schedulerClock = 2
+	if pid == 0 {
+		return 0
+	}
 	var now unix.Timespec
 	_ = unix.ClockGettime(int32(^pid<<3|schedulerClock), &now) // as clock_getcpuclockid spells it
 	return time.Duration(now.Nano())
@@ -74,7 +79,8 @@ func residentMemory(pid int) int64 {
 	return (resident - shared) * pageSize
 }
 
-func isRunnable(pid int) bool {
+func isAsleep(pid int) bool {
 	content, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
-	return bytes.HasPrefix(content[bytes.LastIndexByte(content, ')')+1:], []byte(" R"))
+	state := content[bytes.LastIndexByte(content, ')')+1:]
+	return bytes.HasPrefix(state, []byte(" S")) || bytes.HasPrefix(state, []byte(" T"))
 }

@@ -45,6 +45,7 @@ enum cg_request_flag {
     CG_ALL_PROBES = 4,  /* every probe is cleared before a run, not only the watched ones */
     CG_NO_NOVELTY = 8,  /* the tables `seen` and `frequency` stay as they are */
     CG_INPUT_READY = 16, /* the input file needs no writing */
+    CG_LOAD_LOCALE = 32, /* the program calls setlocale, so the server should load the user's */
 };
 
 /* What the runtime has found out about the program. */

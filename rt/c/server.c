@@ -3,10 +3,12 @@
 #define _GNU_SOURCE
 #include <errno.h>
 #include <fcntl.h>
+#include <locale.h>
 #include <poll.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/prctl.h>
 #include <sys/signalfd.h>
 #include <sys/wait.h>
@@ -71,23 +73,6 @@ static bool has_children(void) {
     return cg_syscall(SYS_waitid, P_ALL, 0, &info, WEXITED | WNOHANG | WNOWAIT | __WALL) != -ECHILD;
 }
 
-static void kill_orphans(void);
-
-/* Does once what each run would otherwise repeat, and sees whether start-up can be shared at all. */
-static void finish_startup(void) {
-    bool read_input = cg_control.request->delivery == CG_DELIVER_STDIN && cg_syscall(SYS_lseek, 0, 0, SEEK_CUR) != 0;
-    if (!survey_descriptors() || !__libc_single_threaded || has_children() || read_input)
-        cg_report(CG_UNCLEAN_START);
-    kill_orphans(); /* if there are any, the search starts another server */
-    if (cg_has_shadow_sanitizer())
-        cg_report(CG_NO_SNAPSHOT);
-    if (cg_is_harness())
-        cg_report(CG_IS_HARNESS);
-    cg_set_mode(CG_LEAN, false);
-    cg_collect_counters(); /* to clear them */
-    setvbuf(stdout, NULL, _IOFBF, 0); /* allocates the buffer */
-}
-
 static void kill_listed_children(void) {
     char list[4096];
     long fd = cg_syscall(SYS_open, "/proc/thread-self/children", O_RDONLY);
@@ -118,6 +103,29 @@ static void kill_orphans(void) {
             return;
         kill_listed_children();
     }
+}
+
+/* libc keeps a locale's files once it has loaded them, which spares each run dozens of system calls. */
+static void load_locale(void) {
+    if (strcmp(setlocale(LC_ALL, NULL), "C") == 0 && setlocale(LC_ALL, ""))
+        setlocale(LC_ALL, "C");
+}
+
+/* Does once what each run would otherwise repeat, and sees whether start-up can be shared at all. */
+static void finish_startup(void) {
+    bool read_input = cg_control.request->delivery == CG_DELIVER_STDIN && cg_syscall(SYS_lseek, 0, 0, SEEK_CUR) != 0;
+    if (!survey_descriptors() || !__libc_single_threaded || has_children() || read_input)
+        cg_report(CG_UNCLEAN_START);
+    kill_orphans(); /* if there are any, the search starts another server */
+    if (cg_has_shadow_sanitizer())
+        cg_report(CG_NO_SNAPSHOT);
+    if (cg_is_harness())
+        cg_report(CG_IS_HARNESS);
+    cg_set_mode(CG_LEAN, false);
+    cg_collect_counters(); /* to clear them */
+    setvbuf(stdout, NULL, _IOFBF, 0); /* allocates the buffer */
+    if (cg_control.request->flags & CG_LOAD_LOCALE)
+        load_locale();
 }
 
 /* Kills a runner with all its descendants, and returns its wait status. */
