@@ -9,14 +9,14 @@ import (
 func init() { commands = append(commands, newCCCommand, newCXXCommand) }
 
 func newCCCommand() *cobra.Command {
-	return newCompilerCommand("cc", "Compile and link C as clang does, ready for a search", compiler.C)
+	return newCompilerCommand("cc", "parser.c", "Compile and link C as clang does, ready for a search", compiler.C)
 }
 
 func newCXXCommand() *cobra.Command {
-	return newCompilerCommand("c++", "Compile and link C++ as clang++ does, ready for a search", compiler.CXX)
+	return newCompilerCommand("c++", "parser.cpp", "Compile and link C++ as clang++ does, ready for a search", compiler.CXX)
 }
 
-func newCompilerCommand(name, short string, language compiler.Language) *cobra.Command {
+func newCompilerCommand(name, source, short string, language compiler.Language) *cobra.Command {
 	return &cobra.Command{
 		Use:   name + " CLANG_ARGUMENTS",
 		Short: short,
@@ -27,6 +27,7 @@ Every argument is clang's. colorgo-` + name + ` is the same command under a name
 Environment:
   COLORGO_CLANG     the clang to use; otherwise clang, or the newest clang-N
   COLORGO_UNTRACED  a file of src:GLOB and fun:GLOB lines, naming code to leave untraced`,
+		Example:               "  colorgo " + name + " -O2 -g " + source + " -o parser\n  make CC=colorgo-cc CXX=colorgo-c++",
 		DisableFlagParsing:    true,
 		DisableFlagsInUseLine: true,
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -16,7 +16,7 @@ import (
 func (d *driver) compile(j job) (int, error) {
 	if triple := j.value("-triple"); !isSupported(triple) {
 		notice("%s is compiled without instrumentation: the target is %s, not x86-64 Linux", j.source(), triple)
-		return d.run(j, os.Stderr)
+		return d.run(j)
 	}
 	untraced, err := readUntraced(os.Getenv(untracedVariable))
 	if err != nil {
@@ -38,7 +38,7 @@ func (d *driver) compile(j job) (int, error) {
 		return 0, nil
 	}
 	// If the plain compile fails as well, the fault is in the source, and clang has said what it is.
-	status, err := d.run(fallbackJob(j, plain), os.Stderr)
+	status, err := d.run(fallbackJob(j, plain))
 	if status == 0 && err == nil {
 		notice("%s is compiled without instrumentation: %v", j.source(), failure)
 	}
@@ -74,13 +74,13 @@ func (d *driver) emitIR(j job, output string) (int, error) {
 		front = insertOptions(front, "-disable-lifetime-markers")
 	}
 	if !usesLibstdcxx(j) {
-		return d.run(front, os.Stderr)
+		return d.run(front)
 	}
 	folder, err := d.writeStringHeader()
 	if err != nil {
 		return 0, err
 	}
-	status, err := d.run(insertOptions(front, "-isystem", folder), os.Stderr)
+	status, err := d.run(insertOptions(front, "-isystem", folder))
 	if err != nil {
 		return 0, err
 	}
@@ -96,14 +96,11 @@ func (d *driver) instrumentAndFinish(j job, plain string, options pass.Options) 
 	if err != nil {
 		return err
 	}
-	instrumented := filepath.Join(d.scratch, "instrumented.ll")
-	if err := os.WriteFile(instrumented, text, 0o600); err != nil {
-		return err
-	}
 	// Our code changes frames and loops, so warnings about them would not be the user's.
-	back := backEndJob(j, instrumented, "-Wno-frame-larger-than", "-Wno-pass-failed")
+	// The text goes by stdin, because sanitizers would put a temporary file's name in the object.
+	back := backEndJob(j, "-", "-Wno-frame-larger-than", "-Wno-pass-failed")
 	var diagnostics bytes.Buffer
-	status, err := d.run(back, &diagnostics)
+	status, err := d.runWith(back, bytes.NewReader(text), &diagnostics)
 	if err != nil {
 		return err
 	}

@@ -148,7 +148,7 @@ func (d *driver) runJob(j job) (int, error) {
 	case j.links():
 		return d.link(j)
 	default:
-		return d.run(j, os.Stderr)
+		return d.run(j)
 	}
 }
 
@@ -159,7 +159,9 @@ func removeOutput(path string) {
 	}
 }
 
-func (d *driver) run(j job, stderr io.Writer) (int, error) {
+func (d *driver) run(j job) (int, error) { return d.runWith(j, os.Stdin, os.Stderr) }
+
+func (d *driver) runWith(j job, stdin io.Reader, stderr io.Writer) (int, error) {
 	const longestCommand = 100_000 // bytes; far below any system's limit
 	args := j[1:]
 	if length(args) > longestCommand {
@@ -170,7 +172,7 @@ func (d *driver) run(j job, stderr io.Writer) (int, error) {
 		args = []string{"@" + path}
 	}
 	command := exec.CommandContext(d.ctx, j[0], args...)
-	command.Stdin, command.Stdout, command.Stderr = os.Stdin, os.Stdout, stderr
+	command.Stdin, command.Stdout, command.Stderr = stdin, os.Stdout, stderr
 	return d.wait(command)
 }
 

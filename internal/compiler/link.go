@@ -20,7 +20,7 @@ func (d *driver) link(j job) (int, error) {
 		}
 		j = slices.Insert(j, systemLibrariesStart(j), added...)
 	}
-	status, err := d.run(j, os.Stderr)
+	status, err := d.run(j)
 	if status != 0 {
 		fmt.Fprintf(os.Stderr, "clang: error: linker command failed with exit code %d (use -v to see invocation)\n", status)
 	}
