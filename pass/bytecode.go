@@ -12,14 +12,13 @@ import (
 
 // Offsets in the GS segment, and other facts of the runtime.
 const (
-	hotRun           = 0
-	hotHeader        = 8
-	hotZeros         = 16
-	hotMaxPath       = 24
-	hotLabelling     = 28
-	hotPending       = 32
-	hotOuterDead     = 36
-	hotFilter        = 64
+	hotRun           = -64
+	hotHeader        = -56
+	hotZeros         = -48
+	hotMaxPath       = -40
+	hotLabelling     = -32
+	hotPending       = -28
+	hotOuterDead     = -24
 	headerPathLength = 8
 
 	modelTag         = 1

@@ -165,7 +165,7 @@ func (t *tracer) passArguments(call ir.Call, tag term) bool {
 }
 
 func (t *tracer) loadImage(address value.Value, of types.Type) value.Value {
-	return t.loadLabel(address, types.NewArray(t.Size(of), types.I8), t.Align(of))
+	return t.loadLabel(address, types.NewArray(t.Size(of), types.I8))
 }
 
 // variadicLayout pushes an image of the register save area and the stack, as va_arg will read them.
@@ -222,7 +222,7 @@ func (t *tracer) receiveArguments() {
 	}
 	for i, param := range f.Params[:min(len(f.Params), variadicSlot)] {
 		if copied := ir.FindAttr(param.Attrs, "byval"); copied != nil {
-			t.storeImage(param, labelAt(i), t.Size(copied.Type), t.Align(copied.Type))
+			t.storeImage(param, labelAt(i), t.Size(copied.Type))
 		} else if len(t.uses[param]) > 0 {
 			t.labels[param] = labelAt(i)
 		}

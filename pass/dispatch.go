@@ -58,8 +58,9 @@ func (u *unit) cloneFull(f *function) {
 	u.AddAttrs(f.full, "noredzone")
 	if !f.isForcedInline() {
 		f.full.Comdat = f.Comdat
-		u.RemoveAttrs(f.full, "alwaysinline", "inlinehint")
-		u.AddAttrs(f.full, "noinline")
+		u.RemoveAttrs(f.full, "alwaysinline", "inlinehint", "optsize", "minsize", "optdebug")
+		// Hooks leave the optimiser little to gain. Registers are still allocated as the user's level has it.
+		u.AddAttrs(f.full, "noinline", "optnone")
 	}
 }
 

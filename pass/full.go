@@ -34,6 +34,7 @@ type tracer struct {
 	outerDead     value.Value // nil in a function without calls
 	objectMark    value.Value // nil in a function without arrays
 	variadicImage value.Value
+	pathLengths   map[*llir.Block]value.Value // on entering each block, where a register has it
 	// onEntry holds what is left to do, for an invoke, in the block that it returns to.
 	onEntry map[*llir.Block]func()
 }
@@ -50,6 +51,7 @@ func (u *unit) instrumentFull(f *function) {
 	}
 	t.findUses()
 	t.findLabellable()
+	t.declarePathLengths()
 	afterTailCall := map[*llir.Block]bool{}
 	for i, block := range f.full.Blocks {
 		t.position[block] = i
@@ -93,6 +95,9 @@ func (t *tracer) traceBlock(block *llir.Block) {
 		if label := t.phiLabels[phi]; label != nil {
 			block.Insts = slices.Insert(block.Insts, 0, llir.Instruction(label))
 		}
+	}
+	if length, ok := t.pathLengths[block].(*llir.InstPhi); ok {
+		block.Insts = slices.Insert(block.Insts, 0, llir.Instruction(length))
 	}
 	if t.position[block] == 0 {
 		body = t.enterFunction(body)
@@ -141,31 +146,6 @@ func (t *tracer) enterFunction(body []llir.Instruction) []llir.Instruction {
 	return rest
 }
 
-func (t *tracer) moduleField(offset int) string {
-	return t.symbolAt(t.tables.descriptor, offset)
-}
-
-// enterBlock counts the block, logs it unless the path is full, and stops the run if the block is dead.
-func (t *tracer) enterBlock() {
-	id, position := t.blockID(), t.position[t.block]
-	if t.f.counted[position] {
-		t.printf("incb %s", t.symbolAt(t.tables.counters, int(id)))
-	}
-	t.printf("movq %%gs:%d,%%r11\nmovl %d(%%r11),${0:k}", hotHeader, headerPathLength)
-	t.printf("cmpl %%gs:%d,${0:k}\njae 1f\nincl %d(%%r11)", hotMaxPath, headerPathLength)
-	t.printf("leaq (%%r11,${0:q},4),%%r11\nmovl %s,${0:k}", t.moduleField(moduleFirstBlock))
-	t.printf("addl $$%d,${0:k}\nmovl ${0:k},%d(%%r11)\n1:", id, rt.TraceHeaderSize)
-	// Other blocks follow these with no choice made, so a test there would save little.
-	if t.f.counted[position] || position == 0 {
-		t.printf("testb $$%d,%d($%d)", colourDead, id, t.operand(t.colours, "r"))
-		t.slowPath(do(stepStop), false)
-	}
-}
-
-func (t *tracer) setProbe(probe int32) {
-	t.printf("movq %s,%%r11\nmovb $$1,%d(%%r11)", t.moduleField(moduleProbes), probe)
-}
-
 func (t *tracer) traceInstruction(inst llir.Instruction) {
 	switch inst := inst.(type) {
 	case *llir.InstAlloca:
@@ -173,7 +153,7 @@ func (t *tracer) traceInstruction(inst llir.Instruction) {
 	case *llir.InstLoad:
 		t.traceLoad(inst)
 	case *llir.InstStore:
-		t.traceStore(inst.Dst, inst.Src, uint64(inst.Align))
+		t.traceStore(inst.Dst, inst.Src)
 		t.emitInOrder(inst)
 	case *llir.InstAtomicRMW:
 		t.traceAtomicUpdate(inst)

@@ -12,6 +12,10 @@ import (
 	"github.com/colorgo/colorgo/ir"
 )
 
+// maxBlocksToTag bounds the functions whose counters the optimiser may keep in registers. In a
+// larger one it would try that with hundreds, which is slow to compile and to run.
+const maxBlocksToTag = 40
+
 // instrumentLean leaves f with counters and nothing else.
 func (u *unit) instrumentLean(f *function) {
 	for i, block := range f.Blocks {
@@ -19,7 +23,7 @@ func (u *unit) instrumentLean(f *function) {
 		if f.untraced {
 			u.keepDispatch(callOf(block))
 		} else if f.counted[i] {
-			increment := u.addToCounter(f.blockIDs[block], constant.NewInt(types.I8, 1))
+			increment := u.addToCounter(f, block, constant.NewInt(types.I8, 1))
 			block.Insts = slices.Insert(block.Insts, headLength(block), increment...)
 		}
 	}
@@ -38,16 +42,18 @@ func (u *unit) keepDispatch(inst value.User) {
 	}
 }
 
-func (u *unit) addToCounter(block int32, amount value.Value) []llir.Instruction {
+func (u *unit) addToCounter(f *function, block *llir.Block, amount value.Value) []llir.Instruction {
 	t := &u.tables
-	counter := constant.NewGetElementPtr(t.counters.ContentType, t.counters, i64(0), i64(int64(block)))
+	counter := constant.NewGetElementPtr(t.counters.ContentType, t.counters, i64(0), i64(int64(f.blockIDs[block])))
 	counter.InBounds = true
 	load := llir.NewLoad(types.I8, counter)
 	sum := llir.NewAdd(load, amount)
 	store := llir.NewStore(sum, counter)
 	for _, access := range []llir.Instruction{load, store} {
 		ir.Attach(access, "nosanitize", t.noSanitize)
-		ir.Attach(access, "tbaa", t.counterTag)
+		if len(f.Blocks) <= maxBlocksToTag {
+			ir.Attach(access, "tbaa", t.counterTag)
+		}
 	}
 	return []llir.Instruction{load, sum, store}
 }

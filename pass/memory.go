@@ -23,7 +23,7 @@ func (t *tracer) baseOf(address value.Value) (value.Value, int64) {
 	base, offset := t.baseOf(operandsOf(address.(value.User))[0])
 	if gep, ok := address.(*llir.InstGetElementPtr); ok {
 		more, indices := t.offsetsOf(gep)
-		if offset += more; len(indices) > 0 || offset < math.MinInt32 || offset > math.MaxInt32 {
+		if offset += more; len(indices) > 0 || offset < math.MinInt32 || offset > math.MaxInt32/2 {
 			return address, 0
 		}
 	}
@@ -31,14 +31,13 @@ func (t *tracer) baseOf(address value.Value) (value.Value, int64) {
 }
 
 // ifLabelledAt guards a hook by the filter, or for a large range by whether the run has labels at all.
-func (t *tracer) ifLabelledAt(address value.Value, size, align uint64) guard {
-	const maxGroups = 16
-	if size == 0 || size > 8*maxGroups {
+func (t *tracer) ifLabelledAt(address value.Value, size uint64) guard {
+	const largestTested = 64
+	if size == 0 || size > largestTested {
 		return ifLabelling
 	}
 	base, offset := t.baseOf(address)
-	slack := 8 - min(max(align, 1), 8)
-	return guard{base: base, offset: offset, groups: (size + slack + 7) / 8}
+	return guard{base: base, offset: offset, size: int64(size)}
 }
 
 // addressAnd returns the terms of an address and of other scalars, with a register to spare for a guard.
@@ -58,14 +57,14 @@ func hasShadow(address value.Value, t types.Type) bool {
 }
 
 func (t *tracer) traceLoad(inst *llir.InstLoad) {
-	if label := t.loadLabel(inst.Src, inst.ElemType, uint64(inst.Align)); label != nil {
+	if label := t.loadLabel(inst.Src, inst.ElemType); label != nil {
 		t.labels[inst] = label
 	}
 	t.emitInOrder(inst)
 }
 
 // loadLabel returns the label of what is at an address. It comes before the access, which may crash.
-func (t *tracer) loadLabel(address value.Value, of types.Type, align uint64) value.Value {
+func (t *tracer) loadLabel(address value.Value, of types.Type) value.Value {
 	if !hasShadow(address, of) {
 		return nil
 	}
@@ -77,10 +76,10 @@ func (t *tracer) loadLabel(address value.Value, of types.Type, align uint64) val
 	if isReadOnly(address) {
 		return t.ask(program)
 	}
-	return t.ask(program, t.ifLabelledAt(address, t.StoreSize(of), align))
+	return t.ask(program, t.ifLabelledAt(address, t.StoreSize(of)))
 }
 
-func (t *tracer) traceStore(address, v value.Value, align uint64) {
+func (t *tracer) traceStore(address, v value.Value) {
 	size := t.StoreSize(v.Type())
 	switch {
 	case !hasShadow(address, v.Type()):
@@ -90,15 +89,15 @@ func (t *tracer) traceStore(address, v value.Value, align uint64) {
 		if !in[1].isLabelled() {
 			in[1] = number(in[1].width, 0) // only its width matters
 		}
-		t.run(join(in[0].code, in[1].code, do(stepStore)), t.ifLabelledAt(address, size, align))
+		t.run(join(in[0].code, in[1].code, do(stepStore)), t.ifLabelledAt(address, size))
 	default:
-		t.storeImage(address, t.labelOf(v), size, align)
+		t.storeImage(address, t.labelOf(v), size)
 	}
 }
 
-func (t *tracer) storeImage(address, image value.Value, size, align uint64) {
+func (t *tracer) storeImage(address, image value.Value, size uint64) {
 	program := join(t.addressAnd(address)[0].code, bareLabel(image), do(stepStoreImage, size))
-	t.run(program, t.ifLabelledAt(address, size, align))
+	t.run(program, t.ifLabelledAt(address, size))
 }
 
 // traceCopy follows the copy itself, as the runtime remembers the bytes that it labels.
@@ -107,9 +106,9 @@ func (t *tracer) traceCopy(to, from, size value.Value) {
 		return
 	}
 	in := t.addressAnd(to, from, size)
-	guards := []guard{t.ifLabelledAt(to, constantOr0(size), 1)}
+	guards := []guard{t.ifLabelledAt(to, constantOr0(size))}
 	if guards[0] != ifLabelling && !isReadOnly(from) {
-		guards = append(guards, t.ifLabelledAt(from, constantOr0(size), 1))
+		guards = append(guards, t.ifLabelledAt(from, constantOr0(size)))
 	}
 	t.run(join(in[0].code, in[1].code, in[2].code, do(stepCopy)), guards...)
 }
@@ -117,7 +116,7 @@ func (t *tracer) traceCopy(to, from, size value.Value) {
 func (t *tracer) traceFill(to, filler, size value.Value) {
 	if hasShadow(to, types.I8) {
 		in := t.addressAnd(to, filler, size)
-		t.run(join(in[0].code, in[1].code, in[2].code, do(stepFill)), t.ifLabelledAt(to, constantOr0(size), 1))
+		t.run(join(in[0].code, in[1].code, in[2].code, do(stepFill)), t.ifLabelledAt(to, constantOr0(size)))
 	}
 }
 
@@ -137,13 +136,13 @@ func (t *tracer) traceAtomicUpdate(inst *llir.InstAtomicRMW) {
 		return
 	}
 	address, operand := t.leaf(inst.Dst), t.leaf(inst.X)
-	t.labels[inst] = t.loadLabel(inst.Dst, inst.Type(), 1)
+	t.labels[inst] = t.loadLabel(inst.Dst, inst.Type())
 	t.emitInOrder(inst)
 	updated, ok := atomicResult(inst.Op, t.termOf(inst), operand)
 	if !ok {
 		t.lose(rt.LossInstruction, inst, inst.X)
 	}
-	t.run(join(address.code, updated.code, do(stepStore)), t.ifLabelledAt(inst.Dst, t.StoreSize(inst.Type()), 1))
+	t.run(join(address.code, updated.code, do(stepStore)), t.ifLabelledAt(inst.Dst, t.StoreSize(inst.Type())))
 }
 
 func atomicResult(op enum.AtomicOp, old, operand term) (term, bool) {
@@ -174,11 +173,11 @@ func (t *tracer) traceCompareExchange(inst *llir.InstCmpXchg) {
 		return
 	}
 	address, expected, replacement := t.leaf(inst.Ptr), t.leaf(inst.Cmp), t.leaf(inst.New)
-	oldLabel := t.loadLabel(inst.Ptr, valueType, 1)
+	oldLabel := t.loadLabel(inst.Ptr, valueType)
 	t.emitInOrder(inst)
 	old := withLabel(t.block.NewExtractValue(inst, 0), oldLabel)
 	stored := apply(rt.OpIte, old.width, concrete(t.block.NewExtractValue(inst, 1)), replacement, old)
-	t.run(join(address.code, stored.code, do(stepStore)), t.ifLabelledAt(inst.Ptr, t.StoreSize(valueType), 1))
+	t.run(join(address.code, stored.code, do(stepStore)), t.ifLabelledAt(inst.Ptr, t.StoreSize(valueType)))
 	t.defineImage(inst, put(old, 0), put(apply(rt.OpEq, 1, old, expected), t.FieldOffset(inst.Typ, 1)))
 }
 

@@ -12,8 +12,8 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 	facts := map[string]int{
 		"CG_HOT_RUN": hotRun, "CG_HOT_HEADER": hotHeader, "CG_HOT_ZEROS": hotZeros, "CG_HOT_MAX_PATH": hotMaxPath,
 		"CG_HOT_LABELLING": hotLabelling, "CG_HOT_PENDING": hotPending, "CG_HOT_OUTER_DEAD": hotOuterDead,
-		"CG_HOT_FILTER": hotFilter, "CG_HEADER_PATH_LENGTH": headerPathLength,
-		"CG_MODEL_TAG": modelTag, "CG_VARIADIC_SLOT": variadicSlot, "CG_REGISTER_SAVE_SIZE": registerSaveSize,
+		"CG_HEADER_PATH_LENGTH": headerPathLength,
+		"CG_MODEL_TAG":          modelTag, "CG_VARIADIC_SLOT": variadicSlot, "CG_REGISTER_SAVE_SIZE": registerSaveSize,
 		"CG_DEAD": colourDead, "CG_DEAD_AFTER_CALL": colourDeadAfterCall, "CG_ABI_VERSION": abiVersion,
 		"offsetof(struct cg_module, probes)": moduleProbes, "offsetof(struct cg_module, first_block)": moduleFirstBlock,
 	}

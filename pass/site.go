@@ -3,6 +3,7 @@ package pass
 import (
 	"encoding/binary"
 	"fmt"
+	"math/bits"
 	"slices"
 	"strings"
 
@@ -86,12 +87,12 @@ func (s *site) finish(result types.Type) value.Value {
 }
 
 // A guard is a reason, besides its labels, for a program to run: a field of the GS segment is not
-// zero, or the filter has labelled bytes in some groups of eight from base+offset on.
+// zero, or the filter counts labels among size bytes at base+offset.
 type guard struct {
 	field  int
 	base   value.Value
 	offset int64
-	groups uint64
+	size   int64
 }
 
 var (
@@ -119,44 +120,71 @@ func (s *site) hook(program code, guards []guard, answers bool) bool {
 	if len(guards) == 0 && !program.isLabelled() {
 		return false
 	}
-	operands := program.operands()
-	s.makeRoom(len(operands))
-	tests := 0
-	test := func(format string, args ...any) {
-		instruction := "orl "
-		if tests++; tests == 1 {
-			instruction = "movl "
-		}
-		s.printf(instruction+format+",${0:k}", args...)
-	}
-	for _, g := range guards {
-		s.testGuard(g, test)
-	}
-	for _, w := range operands {
-		if w.role == asLabel {
-			test("${%d:k}", s.operand(w.operand, "r"))
-		}
-	}
-	if tests == 1 {
-		s.printf("testl ${0:k},${0:k}")
+	s.makeRoom(len(program.operands()))
+	tests := s.testsOf(program, guards)
+	switch {
+	case len(tests) == 1 && len(guards) == 0 && !answers:
+		s.printf("testl %s,%[1]s", tests[0].source)
+	case len(tests) == 1 && !answers:
+		s.printf("cmp%c $$0,%s", tests[0].suffix(), tests[0].source)
+	default:
+		s.combine(tests)
 	}
 	s.slowPath(program, answers)
 	return true
 }
 
-func (s *site) testGuard(g guard, test func(format string, args ...any)) {
-	if g.base == nil {
-		test("%%gs:%d", g.field)
-		return
+// A test is an operand in assembly that must be zero for the fast path.
+type test struct {
+	source string
+	size   int64
+}
+
+func (t test) suffix() byte { return "bwlq"[bits.TrailingZeros64(uint64(t.size))] }
+
+// testsOf lists narrow tests first, since a narrow instruction would clear what a wide one found.
+func (s *site) testsOf(program code, guards []guard) []test {
+	var tests []test
+	for _, g := range guards {
+		if g.base == nil {
+			tests = append(tests, test{fmt.Sprintf("%%gs:%d", g.field), 4})
+			continue
+		}
+		unit := min(int64(1)<<bits.Len64(uint64(g.size-1)), 8)
+		if len(guards) > 1 {
+			unit = max(unit, 4) // only the first test can be narrower
+		}
+		for done := int64(0); done < g.size; done += unit {
+			tests = append(tests, test{fmt.Sprintf("%%gs:%d(${%d:k})", g.offset+done, s.operand(g.base, "r")), unit})
+		}
 	}
-	s.printf("leal %d(${%d:q}),%%r11d\nshrl $$3,%%r11d", g.offset, s.operand(g.base, "r"))
-	if g.groups <= 2 {
-		s.printf("movz%cl %%gs:%d(%%r11),%%r11d", "bw"[g.groups-1], hotFilter)
-		test("%%r11d")
-		return
+	for _, w := range program.operands() {
+		if w.role == asLabel {
+			tests = append(tests, test{fmt.Sprintf("${%d:k}", s.operand(w.operand, "r")), 4})
+		}
 	}
-	for done := uint64(0); done < g.groups; done += 4 {
-		test("%%gs:%d(%%r11)", hotFilter+min(done, max(g.groups, 4)-4))
+	slices.SortStableFunc(tests, func(a, b test) int { return int(a.size - b.size) })
+	return tests
+}
+
+// combine leaves operand 0 zero, and the zero flag set, only if all tests are zero.
+func (s *site) combine(tests []test) {
+	for i, t := range tests {
+		result := "${0:k}"
+		if t.size == 8 {
+			result = "${0:q}"
+		}
+		switch {
+		case i > 0:
+			s.printf("or%c %s,%s", t.suffix(), t.source, result)
+		case t.size < 4:
+			s.printf("movz%cl %s,%s", t.suffix(), t.source, result)
+		default:
+			s.printf("mov%c %s,%s", t.suffix(), t.source, result)
+		}
+	}
+	if len(tests) == 1 {
+		s.printf("testq ${0:q},${0:q}")
 	}
 }
 

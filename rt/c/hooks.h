@@ -11,28 +11,28 @@
 #include "objects.h"
 #include "trace_format.h"
 
-/* Full bodies reach this through the GS segment, which costs them no register and no relocation. */
+/* Full bodies reach this through the GS segment, which costs them no register and no relocation.
+   The segment's base is the filter, so that the low half of an address indexes it as it is. */
 struct cg_hot {
     void (*run)(void);              /* runs the program at r11 and answers in r11 */
     struct cg_trace_header *header; /* the path follows it */
     const void *zeros;              /* stands in for the colours, or for the labels of arguments */
-    uint32_t max_path;
+    uint64_t max_path;
     uint32_t labelling;
     uint32_t pending;    /* how many threads have labels on the way into or out of a call */
     uint32_t outer_dead; /* has CG_DEAD_AFTER_CALL set if no frame below is live */
-    uint8_t unused[24];
-    /* How many bytes are labelled among eight, indexed by bits 3 to 31 of their address. */
+    uint8_t unused[20];
+    /* How many bytes are labelled among those whose addresses agree in their low 32 bits. */
     uint8_t filter[];
 };
 
-#define CG_HOT_RUN 0
-#define CG_HOT_HEADER 8
-#define CG_HOT_ZEROS 16
-#define CG_HOT_MAX_PATH 24
-#define CG_HOT_LABELLING 28
-#define CG_HOT_PENDING 32
-#define CG_HOT_OUTER_DEAD 36
-#define CG_HOT_FILTER 64
+#define CG_HOT_RUN (-64)
+#define CG_HOT_HEADER (-56)
+#define CG_HOT_ZEROS (-48)
+#define CG_HOT_MAX_PATH (-40)
+#define CG_HOT_LABELLING (-32)
+#define CG_HOT_PENDING (-28)
+#define CG_HOT_OUTER_DEAD (-24)
 #define CG_HEADER_PATH_LENGTH 8
 
 /* The tag that stands for any model as a callee. */

@@ -6,18 +6,20 @@
 #include "module.h"
 #include "reserve.h"
 
-_Static_assert(offsetof(struct cg_hot, run) == CG_HOT_RUN, "layout");
-_Static_assert(offsetof(struct cg_hot, header) == CG_HOT_HEADER, "layout");
-_Static_assert(offsetof(struct cg_hot, zeros) == CG_HOT_ZEROS, "layout");
-_Static_assert(offsetof(struct cg_hot, max_path) == CG_HOT_MAX_PATH, "layout");
-_Static_assert(offsetof(struct cg_hot, labelling) == CG_HOT_LABELLING, "layout");
-_Static_assert(offsetof(struct cg_hot, pending) == CG_HOT_PENDING, "layout");
-_Static_assert(offsetof(struct cg_hot, outer_dead) == CG_HOT_OUTER_DEAD, "layout");
-_Static_assert(offsetof(struct cg_hot, filter) == CG_HOT_FILTER, "layout");
+#define LIES_AT(field, offset) \
+    _Static_assert(offsetof(struct cg_hot, field) == offsetof(struct cg_hot, filter) + (offset), #field)
+
+LIES_AT(run, CG_HOT_RUN);
+LIES_AT(header, CG_HOT_HEADER);
+LIES_AT(zeros, CG_HOT_ZEROS);
+LIES_AT(max_path, CG_HOT_MAX_PATH);
+LIES_AT(labelling, CG_HOT_LABELLING);
+LIES_AT(pending, CG_HOT_PENDING);
+LIES_AT(outer_dead, CG_HOT_OUTER_DEAD);
 _Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
 
-/* One count for every eight addresses of 32 bits, and room for a wide test of the last. */
-#define FILTER_SIZE (((size_t)1 << 29) + 64)
+/* Address space only, with room for a wide test of the last count. */
+#define FILTER_SIZE (((size_t)1 << 32) + CG_PAGE)
 #define MAX_MODULE_BLOCKS ((size_t)1 << 26)
 
 struct cg_hot *cg_hot;
@@ -60,14 +62,15 @@ __attribute__((naked)) static void run_program(void) {
 }
 
 bool cg_hooks_init(void) {
-    cg_hot = cg_reserve(sizeof *cg_hot + FILTER_SIZE + MAX_MODULE_BLOCKS);
-    if (!cg_hot)
+    uint8_t *memory = cg_reserve(CG_PAGE + FILTER_SIZE + MAX_MODULE_BLOCKS);
+    if (!memory)
         return false;
+    cg_hot = (struct cg_hot *)(memory + CG_PAGE) - 1;
     cg_hot->run = run_program;
     cg_hot->zeros = cg_hot->filter + FILTER_SIZE;
     cg_hooks_end();
     /* Threads and child processes inherit the segment's base. */
-    return cg_syscall(SYS_arch_prctl, ARCH_SET_GS, cg_hot) == 0;
+    return cg_syscall(SYS_arch_prctl, ARCH_SET_GS, cg_hot->filter) == 0;
 }
 
 void cg_hooks_begin(struct cg_trace_header *header, uint32_t max_path, bool labelling) {

@@ -34,9 +34,10 @@ bool cg_shadow_init(void) {
 }
 
 static size_t smaller(size_t a, size_t b) { return a < b ? a : b; }
+static size_t larger(size_t a, size_t b) { return a > b ? a : b; }
 static size_t offset_of(uintptr_t address) { return address & (PAGE_BYTES - 1); }
 static size_t rest_of_page(uintptr_t address) { return PAGE_BYTES - offset_of(address); }
-static uint8_t *filter_of(uintptr_t address) { return &cg_hot->filter[(uint32_t)address >> 3]; }
+static uint8_t *filter_of(uintptr_t address) { return &cg_hot->filter[(uint32_t)address]; }
 static bool in_use(void) { return tables && tables->num_pages; }
 
 static page_slot *find_slot(uintptr_t address) {
@@ -79,7 +80,7 @@ void cg_shadow_reset(void) {
         struct page *page = &tables->pages[i];
         if (page->low < page->high) {
             memset(page->cells + page->low, 0, (page->high - page->low) * sizeof *page->cells);
-            memset(filter_of(page->base), 0, PAGE_BYTES / 8);
+            memset(filter_of(page->base + page->low), 0, page->high - page->low);
         }
         page->high = 0;
         page_slot *slot = find_slot(page->base);
@@ -207,12 +208,11 @@ static uintptr_t next_labelled(uintptr_t address, uintptr_t end) {
             continue;
         }
         const struct page *page = *slot;
-        uintptr_t stop = page ? smaller(end, page->base + page->high) : 0;
-        for (uintptr_t at = address; at < stop; at++) {
-            if (!*filter_of(at))
-                at |= 7;
-            else if (page->cells[offset_of(at)].label)
-                return at;
+        if (page) {
+            uintptr_t stop = smaller(end, page->base + page->high);
+            for (uintptr_t at = larger(address, page->base + page->low); at < stop; at++)
+                if (page->cells[offset_of(at)].label)
+                    return at;
         }
         address += rest_of_page(address);
     }
