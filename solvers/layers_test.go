@@ -77,6 +77,11 @@ var layerCases = []struct {
 		b.assume(b.Binary(expr.FLt, double(44.05), rate))
 		return b.Binary(expr.FLt, rate, double(44.15))
 	}},
+	{"parsed double", "invert", solvers.Sat, func(b *builder) expr.Node {
+		b.input.Set(0, math.Float64bits(65535.9))
+		b.assume(b.Binary(expr.FLt, b.Const(math.Float64bits(-1234.75), 64), b.Var(0, 64)))
+		return b.Binary(expr.FLt, b.Var(0, 64), b.Const(math.Float64bits(-1234.5), 64))
+	}},
 	{"no such entry", "cuts", solvers.Unsat, func(b *builder) expr.Node {
 		table := make([]byte, 512)
 		for i := range table {
@@ -168,7 +173,7 @@ func TestCacheOutlivesThePoolButKeepsNoTimeOut(t *testing.T) {
 
 func TestCheapLayersAllocateOnlyTheModel(t *testing.T) {
 	b, s := builder{Pool: expr.NewPool()}, open(t, "auto")
-	for _, c := range layerCases[:7] {
+	for _, c := range layerCases[:8] {
 		q, ctx := b.query(c.build), t.Context()
 		if allocations := testing.AllocsPerRun(5, func() { _, _ = s.Solve(ctx, q) }); allocations > 1 {
 			t.Errorf("%s: %v allocations", c.name, allocations)

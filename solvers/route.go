@@ -12,7 +12,7 @@ import (
 const (
 	// What each SAT solver may spend on a query before the next back end gets its turn.
 	cdclTrial = 50 * DefaultBudget
-	giniTrial = 100 * DefaultBudget
+	giniTrial = 25 * DefaultBudget
 	// Beyond so many gates of multipliers and dividers, the next back end tends to do better.
 	maxCDCLGates = 150_000
 	maxGiniGates = 60_000

@@ -53,6 +53,33 @@ func (e *Engine) bisect(comparison expr.Node, target uint64) bool {
 	return false
 }
 
+// copyFloat handles a floating-point comparison of bits that come straight from
+// the input, by giving them the other operand's value or a neighbour of that.
+func (e *Engine) copyFloat(comparison expr.Node, target uint64) bool {
+	args := e.pool.Args(comparison)
+	width := uint(e.pool.Width(args[0]))
+	sign := uint64(1) << (width - 1)
+	for which, x := range args {
+		if e.pool.HasFloat(x) || e.factsOf(x).IsExact() {
+			continue
+		}
+		var values [2]uint64
+		other := e.eval.Value(args[1-which])
+		values[1-which] = other
+		// The last are the neighbour across zero, zero itself, and NaN.
+		for _, candidate := range [...]uint64{other, other + 1, other - 1, (other ^ sign) + 1, 0, sign - 1} {
+			values[which] = candidate & word.Mask(width)
+			if other&^sign == 0 && candidate == other-1 || e.pool.Apply(comparison, values[0], values[1], 0) != target {
+				continue
+			}
+			if e.steer(x, values[which], exactly) == values[which] {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 // fields returns the numbers that the cone computes with: the integer operands of floating-point
 // operations and, where there are none of those, the joined bytes.
 func (e *Engine) fields() []expr.Node {

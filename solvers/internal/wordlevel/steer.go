@@ -161,6 +161,9 @@ func (e *Engine) steerRead(n expr.Node, target uint64, side bias) uint64 {
 // steerComparison moves one operand to where the comparison turns, and if that is not enough, the other.
 func (e *Engine) steerComparison(n expr.Node, target uint64) uint64 {
 	p, args := e.pool, e.pool.Args(n)
+	if p.Op(n).IsFloat() && !e.gamble(2) && e.copyFloat(n, target) {
+		return target
+	}
 	if p.HasFloat(n) || e.gamble(4) && e.search.steps > stepsPerRepair-8 {
 		if e.bisect(n, target) {
 			return target
