@@ -55,6 +55,16 @@ func TestRuntimeEvents(t *testing.T) {
 			t.Error(err)
 		}
 	})
+	t.Run("an argument can be the input", func(t *testing.T) {
+		e := start(t, executor.Config{Program: config.Program, Graph: config.Graph, Args: []string{"@@"}, InputAsArgument: true})
+		if _, err := e.Run([]byte("abcdef"), executor.Traced); err != nil {
+			t.Fatal(err)
+		}
+		texts := eventsOf(e.Trace(), trace.Text)
+		if len(texts) == 0 || texts[0].Length != 6 || string(texts[0].Bytes) != "copy" || e.Trace().Check() != nil {
+			t.Errorf("%+v, %v", texts, e.Trace().Check())
+		}
+	})
 	mebibyte := bytes.Repeat([]byte("x"), 1<<20)
 	t.Run("work on each byte of a mebibyte fits", func(t *testing.T) {
 		if tr := run(t, "hash", mebibyte); tr.Cut || len(eventsOf(tr, trace.Branch)) < 1<<20 {

@@ -255,6 +255,7 @@ struct cg_term cg_piece_length(int64_t offset, size_t length) {
         struct cg_field field = {piece->offset, piece->length, piece->room, 0, CG_FIELD_LENGTH};
         piece->label = record_field(field, NULL, 64, piece->length);
     }
-    struct cg_term tail = cg_combine_fixed(CG_USUB_SAT, cg_term(piece->label, 64, piece->length), offset - piece->offset);
+    struct cg_term whole = cg_term(piece->label, 64, piece->length);
+    struct cg_term tail = cg_combine_fixed(CG_USUB_SAT, whole, offset - piece->offset);
     return cg_plus(tail, length - tail.value);
 }

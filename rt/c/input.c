@@ -75,7 +75,8 @@ static bool is_input(const void *bytes, int64_t offset, size_t size) {
 static bool buffer_is_remembered(int fd, const char *next, const char *end) {
     if (fd != last.buffer.fd || end != last.buffer.end || next < last.buffer.next || next >= end)
         return false;
-    return last.buffer.end_offset < 0 || is_input(next, last.buffer.end_offset - (end - next), cg_least(end - next, 16));
+    int64_t offset = last.buffer.end_offset - (end - next);
+    return last.buffer.end_offset < 0 || is_input(next, offset, cg_least(end - next, 16));
 }
 
 int64_t cg_buffer_offset(int fd, const char *next, const char *end) {

@@ -108,16 +108,16 @@ static void *end_copy(struct copy c, void *result) {
     return cg_pointer_result(result, result == cg_address(c.to) ? c.to : cg_combine(CG_ADD, c.to, c.size));
 }
 
-#define COPY_MODELS(name)                                                                     \
-    CG_MODEL(void *, name, (void *to, const void *from, size_t size)) {                       \
-        CG_UNLESS_LABELLING(name(to, from, size));                                            \
-        struct copy copy = begin_copy(to, from, size);                                        \
-        return end_copy(copy, name(to, from, size));                                          \
-    }                                                                                         \
+#define COPY_MODELS(name)                                                                      \
+    CG_MODEL(void *, name, (void *to, const void *from, size_t size)) {                        \
+        CG_UNLESS_LABELLING(name(to, from, size));                                             \
+        struct copy copy = begin_copy(to, from, size);                                         \
+        return end_copy(copy, name(to, from, size));                                           \
+    }                                                                                          \
     CG_MODEL(void *, __##name##_chk, (void *to, const void *from, size_t size, size_t room)) { \
-        CG_UNLESS_LABELLING(__##name##_chk(to, from, size, room));                            \
-        struct copy copy = begin_copy(to, from, size);                                        \
-        return end_copy(copy, __##name##_chk(to, from, size, room));                          \
+        CG_UNLESS_LABELLING(__##name##_chk(to, from, size, room));                             \
+        struct copy copy = begin_copy(to, from, size);                                         \
+        return end_copy(copy, __##name##_chk(to, from, size, room));                           \
     }
 
 COPY_MODELS(memcpy)

@@ -29,23 +29,23 @@ static uint64_t bits_of_double(double value) { return cg_read_value(&value, size
 static uint64_t bits_of_float(float value) { return cg_read_value(&value, sizeof value); }
 
 /* <stdlib.h> renames these according to the C standard in use. */
-#define INTEGER_MODEL(name, form)                                                                   \
-    extern unsigned long real_##name(const char *, char **, int) __asm__(#name);                    \
-    CG_MODEL(unsigned long, name, (const char *string, char **end, int radix)) {                    \
-        if (!cg_trace.labelling || radix < 0 || radix == 1 || radix > 36)                           \
-            return real_##name(string, end, radix);                                                 \
-        struct cg_term text = CG_ARG(0, string);                                                    \
-        char *own_end, **stop = end ? end : &own_end;                                               \
-        unsigned long value = real_##name(string, stop, radix);                                     \
-        struct cg_number number = {form, radix, 64, SIZE_MAX};                                      \
-        return cg_result(value, parsed(text, *stop, end, number, value));                           \
+#define INTEGER_MODEL(name, form)                                                \
+    extern unsigned long real_##name(const char *, char **, int) __asm__(#name); \
+    CG_MODEL(unsigned long, name, (const char *string, char **end, int radix)) { \
+        if (!cg_trace.labelling || radix < 0 || radix == 1 || radix > 36)        \
+            return real_##name(string, end, radix);                              \
+        struct cg_term text = CG_ARG(0, string);                                 \
+        char *own_end, **stop = end ? end : &own_end;                            \
+        unsigned long value = real_##name(string, stop, radix);                  \
+        struct cg_number number = {form, radix, 64, SIZE_MAX};                   \
+        return cg_result(value, parsed(text, *stop, end, number, value));        \
     }
 
-#define INTEGER_MODELS(prefix)                        \
-    INTEGER_MODEL(prefix##strtol, CG_FIELD_SIGNED)    \
-    INTEGER_MODEL(prefix##strtoll, CG_FIELD_SIGNED)   \
-    INTEGER_MODEL(prefix##strtoimax, CG_FIELD_SIGNED) \
-    INTEGER_MODEL(prefix##strtoul, CG_FIELD_UNSIGNED) \
+#define INTEGER_MODELS(prefix)                         \
+    INTEGER_MODEL(prefix##strtol, CG_FIELD_SIGNED)     \
+    INTEGER_MODEL(prefix##strtoll, CG_FIELD_SIGNED)    \
+    INTEGER_MODEL(prefix##strtoimax, CG_FIELD_SIGNED)  \
+    INTEGER_MODEL(prefix##strtoul, CG_FIELD_UNSIGNED)  \
     INTEGER_MODEL(prefix##strtoull, CG_FIELD_UNSIGNED) \
     INTEGER_MODEL(prefix##strtoumax, CG_FIELD_UNSIGNED)
 
@@ -54,29 +54,29 @@ INTEGER_MODELS()
 INTEGER_MODELS(__isoc23_)
 #endif
 
-#define ATOI_MODEL(type, name)                                                      \
-    CG_MODEL(type, name, (const char *string)) {                                    \
-        CG_UNLESS_LABELLING(name(string));                                          \
-        struct cg_term text = CG_ARG(0, string);                                    \
-        char *stop;                                                                 \
-        type value = real_strtol(string, &stop, 10);                                \
+#define ATOI_MODEL(type, name)                                                       \
+    CG_MODEL(type, name, (const char *string)) {                                     \
+        CG_UNLESS_LABELLING(name(string));                                           \
+        struct cg_term text = CG_ARG(0, string);                                     \
+        char *stop;                                                                  \
+        type value = real_strtol(string, &stop, 10);                                 \
         struct cg_number number = {CG_FIELD_SIGNED, 10, 8 * sizeof value, SIZE_MAX}; \
-        return cg_result(value, parsed(text, stop, NULL, number, value));           \
+        return cg_result(value, parsed(text, stop, NULL, number, value));            \
     }
 
 ATOI_MODEL(int, atoi)
 ATOI_MODEL(long, atol)
 ATOI_MODEL(long long, atoll)
 
-#define FLOAT_MODEL(type, name)                                                      \
-    CG_MODEL(type, name, (const char *string, char **end)) {                         \
-        CG_UNLESS_LABELLING(name(string, end));                                      \
-        struct cg_term text = CG_ARG(0, string);                                     \
-        char *own_end, **stop = end ? end : &own_end;                                \
-        type value = name(string, stop);                                             \
-        struct cg_number number = {CG_FIELD_FLOAT, 10, 8 * sizeof value, SIZE_MAX};  \
+#define FLOAT_MODEL(type, name)                                                                    \
+    CG_MODEL(type, name, (const char *string, char **end)) {                                       \
+        CG_UNLESS_LABELLING(name(string, end));                                                    \
+        struct cg_term text = CG_ARG(0, string);                                                   \
+        char *own_end, **stop = end ? end : &own_end;                                              \
+        type value = name(string, stop);                                                           \
+        struct cg_number number = {CG_FIELD_FLOAT, 10, 8 * sizeof value, SIZE_MAX};                \
         cg_result(bits_of_##type(value), parsed(text, *stop, end, number, bits_of_##type(value))); \
-        return value;                                                                \
+        return value;                                                                              \
     }
 
 FLOAT_MODEL(double, strtod)
@@ -95,10 +95,10 @@ static int classify(struct cg_term c, unsigned class, int result) {
     return cg_result(result, cg_resize(cg_combine_fixed(CG_AND, classes, class), 32));
 }
 
-#define CLASS_MODEL(name)                                \
-    CG_MODEL(int, is##name, (int c)) {                   \
-        CG_UNLESS_LABELLING((is##name)(c));              \
-        struct cg_term character = CG_ARG(0, c);         \
+#define CLASS_MODEL(name)                                     \
+    CG_MODEL(int, is##name, (int c)) {                        \
+        CG_UNLESS_LABELLING((is##name)(c));                   \
+        struct cg_term character = CG_ARG(0, c);              \
         return classify(character, _IS##name, (is##name)(c)); \
     }
 
@@ -142,11 +142,11 @@ static uint64_t unary(enum cg_op op, struct cg_term argument, uint64_t result) {
     return result;
 }
 
-#define UNARY_MODEL(type, name, op)              \
-    CG_MODEL(type, name, (type x)) {             \
-        CG_UNLESS_LABELLING((name)(x));          \
-        struct cg_term argument = CG_ARG(0, x);  \
-        return unary(op, argument, (name)(x));   \
+#define UNARY_MODEL(type, name, op)             \
+    CG_MODEL(type, name, (type x)) {            \
+        CG_UNLESS_LABELLING((name)(x));         \
+        struct cg_term argument = CG_ARG(0, x); \
+        return unary(op, argument, (name)(x));  \
     }
 
 UNARY_MODEL(uint16_t, htons, CG_BSWAP)
@@ -158,15 +158,15 @@ UNARY_MODEL(long, labs, CG_ABS)
 UNARY_MODEL(long long, llabs, CG_ABS)
 
 /* The runtime does not link libm, so it takes square roots as libm does. */
-#define SQRT_MODEL(type, name, instruction)                                                        \
-    CG_MODEL(type, name, (type x)) {                                                               \
-        type root;                                                                                 \
-        __asm__(instruction " %1, %0" : "=x"(root) : "x"(x));                                      \
-        if (x < 0)                                                                                 \
-            errno = EDOM;                                                                          \
-        if (cg_trace.labelling)                                                                    \
+#define SQRT_MODEL(type, name, instruction)                                                         \
+    CG_MODEL(type, name, (type x)) {                                                                \
+        type root;                                                                                  \
+        __asm__(instruction " %1, %0" : "=x"(root) : "x"(x));                                       \
+        if (x < 0)                                                                                  \
+            errno = EDOM;                                                                           \
+        if (cg_trace.labelling)                                                                     \
             unary(CG_FSQRT, cg_argument(0, 8 * sizeof x, bits_of_##type(x)), bits_of_##type(root)); \
-        return root;                                                                               \
+        return root;                                                                                \
     }
 
 SQRT_MODEL(double, sqrt, "sqrtsd")

@@ -135,19 +135,19 @@ static int end_allocating(struct printing *printing, char **to, int length) {
 
 /* Defines the variadic and the va_list form of a function, given the position of its first variadic
    argument, its parameters before the format, and what is left to do after the real call. */
-#define PRINTF_MODELS(name, list_name, first, parameters, names, ending)                              \
-    static int print_##name(LIST parameters, const char *format, va_list arguments, unsigned from) {  \
-        CG_UNLESS_LABELLING(list_name(LIST names, format, arguments));                                \
-        struct printing printing;                                                                     \
-        begin_printing(&printing, format, arguments, from);                                           \
-        int length = list_name(LIST names, format, arguments);                                        \
-        return ending;                                                                                \
-    }                                                                                                 \
-    CG_MODEL(int, list_name, (LIST parameters, const char *format, va_list arguments)) {              \
-        return print_##name(LIST names, format, arguments, 0);                                        \
-    }                                                                                                 \
-    CG_MODEL(int, name, (LIST parameters, const char *format, ...)) {                                 \
-        CG_RETURN_WITH_ARGUMENTS(print_##name(LIST names, format, arguments, first));                 \
+#define PRINTF_MODELS(name, list_name, first, parameters, names, ending)                             \
+    static int print_##name(LIST parameters, const char *format, va_list arguments, unsigned from) { \
+        CG_UNLESS_LABELLING(list_name(LIST names, format, arguments));                               \
+        struct printing printing;                                                                    \
+        begin_printing(&printing, format, arguments, from);                                          \
+        int length = list_name(LIST names, format, arguments);                                       \
+        return ending;                                                                               \
+    }                                                                                                \
+    CG_MODEL(int, list_name, (LIST parameters, const char *format, va_list arguments)) {             \
+        return print_##name(LIST names, format, arguments, 0);                                       \
+    }                                                                                                \
+    CG_MODEL(int, name, (LIST parameters, const char *format, ...)) {                                \
+        CG_RETURN_WITH_ARGUMENTS(print_##name(LIST names, format, arguments, first));                \
     }
 
 PRINTF_MODELS(sprintf, vsprintf, 2, (char *to), (to), end_printing(&printing, to, SIZE_MAX, length))

@@ -215,7 +215,7 @@ static struct cg_term could_succeed(const struct scan *scan, struct cg_term resu
     int64_t origin = cg_text_origin(&scan->text, at, 0);
     if (origin < 0)
         return result;
-    bool after_text = (at || (scan->text.offset >= 0 && origin)) && !cg_is_space(cg_the_input.bytes[origin - (origin > 0)]);
+    bool after_text = origin && (at || scan->text.offset >= 0) && !cg_is_space(cg_the_input.bytes[origin - 1]);
     struct sample sample;
     write_sample(&sample, scan->unmatched, after_text);
     struct cg_term complete = cg_fixed(32, scan->stored + sample.conversions);
@@ -269,26 +269,26 @@ static int scan_string(string_scanner *real, const char *string, const char *for
 }
 
 /* glibc has one family for each C standard, and <stdio.h> renames all but one of them. */
-#define SCANF_MODELS(prefix)                                                                           \
-    extern stream_scanner real_##prefix##vfscanf __asm__(#prefix "vfscanf");                          \
-    extern string_scanner real_##prefix##vsscanf __asm__(#prefix "vsscanf");                          \
-    CG_MODEL(int, prefix##vfscanf, (FILE *stream, const char *format, va_list arguments)) {            \
-        return scan_stream(real_##prefix##vfscanf, stream, format, arguments);                         \
-    }                                                                                                  \
-    CG_MODEL(int, prefix##vscanf, (const char *format, va_list arguments)) {                           \
-        return scan_stream(real_##prefix##vfscanf, stdin, format, arguments);                          \
-    }                                                                                                  \
-    CG_MODEL(int, prefix##vsscanf, (const char *string, const char *format, va_list arguments)) {      \
-        return scan_string(real_##prefix##vsscanf, string, format, arguments);                         \
-    }                                                                                                  \
-    CG_MODEL(int, prefix##fscanf, (FILE *stream, const char *format, ...)) {                           \
-        CG_RETURN_WITH_ARGUMENTS(scan_stream(real_##prefix##vfscanf, stream, format, arguments));         \
-    }                                                                                                  \
-    CG_MODEL(int, prefix##scanf, (const char *format, ...)) {                                          \
-        CG_RETURN_WITH_ARGUMENTS(scan_stream(real_##prefix##vfscanf, stdin, format, arguments));          \
-    }                                                                                                  \
-    CG_MODEL(int, prefix##sscanf, (const char *string, const char *format, ...)) {                     \
-        CG_RETURN_WITH_ARGUMENTS(scan_string(real_##prefix##vsscanf, string, format, arguments));         \
+#define SCANF_MODELS(prefix)                                                                      \
+    extern stream_scanner real_##prefix##vfscanf __asm__(#prefix "vfscanf");                      \
+    extern string_scanner real_##prefix##vsscanf __asm__(#prefix "vsscanf");                      \
+    CG_MODEL(int, prefix##vfscanf, (FILE *stream, const char *format, va_list arguments)) {       \
+        return scan_stream(real_##prefix##vfscanf, stream, format, arguments);                    \
+    }                                                                                             \
+    CG_MODEL(int, prefix##vscanf, (const char *format, va_list arguments)) {                      \
+        return scan_stream(real_##prefix##vfscanf, stdin, format, arguments);                     \
+    }                                                                                             \
+    CG_MODEL(int, prefix##vsscanf, (const char *string, const char *format, va_list arguments)) { \
+        return scan_string(real_##prefix##vsscanf, string, format, arguments);                    \
+    }                                                                                             \
+    CG_MODEL(int, prefix##fscanf, (FILE *stream, const char *format, ...)) {                      \
+        CG_RETURN_WITH_ARGUMENTS(scan_stream(real_##prefix##vfscanf, stream, format, arguments)); \
+    }                                                                                             \
+    CG_MODEL(int, prefix##scanf, (const char *format, ...)) {                                     \
+        CG_RETURN_WITH_ARGUMENTS(scan_stream(real_##prefix##vfscanf, stdin, format, arguments));  \
+    }                                                                                             \
+    CG_MODEL(int, prefix##sscanf, (const char *string, const char *format, ...)) {                \
+        CG_RETURN_WITH_ARGUMENTS(scan_string(real_##prefix##vsscanf, string, format, arguments)); \
     }
 
 SCANF_MODELS()

@@ -151,21 +151,21 @@ CG_MODEL(void *, memmem, (const void *bytes, size_t length, const void *wanted, 
 
 /* Comparing. */
 
-#define COMPARE_MODEL(name, how)                                       \
-    CG_MODEL(int, name, (const char *a, const char *b)) {              \
-        CG_UNLESS_LABELLING(name(a, b));                               \
-        struct cg_term x = CG_ARG(0, a), y = CG_ARG(1, b);             \
-        int result = name(a, b);                                       \
+#define COMPARE_MODEL(name, how)                                           \
+    CG_MODEL(int, name, (const char *a, const char *b)) {                  \
+        CG_UNLESS_LABELLING(name(a, b));                                   \
+        struct cg_term x = CG_ARG(0, a), y = CG_ARG(1, b);                 \
+        int result = name(a, b);                                           \
         return cg_result(result, cg_compare(x, y, SIZE_MAX, how, result)); \
     }
 
-#define BOUNDED_COMPARE_MODEL(name, how)                               \
-    CG_MODEL(int, name, (const char *a, const char *b, size_t limit)) { \
-        CG_UNLESS_LABELLING(name(a, b, limit));                        \
-        struct cg_term x = CG_ARG(0, a), y = CG_ARG(1, b);             \
+#define BOUNDED_COMPARE_MODEL(name, how)                                              \
+    CG_MODEL(int, name, (const char *a, const char *b, size_t limit)) {               \
+        CG_UNLESS_LABELLING(name(a, b, limit));                                       \
+        struct cg_term x = CG_ARG(0, a), y = CG_ARG(1, b);                            \
         cg_pin_size((how) & CG_TERMINATED ? NULL : a, limit, CG_ARG(2, limit).label); \
-        int result = name(a, b, limit);                                \
-        return cg_result(result, cg_compare(x, y, limit, how, result)); \
+        int result = name(a, b, limit);                                               \
+        return cg_result(result, cg_compare(x, y, limit, how, result));               \
     }
 
 COMPARE_MODEL(strcmp, CG_TERMINATED)

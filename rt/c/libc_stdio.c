@@ -114,16 +114,16 @@ static size_t end_fread(const struct reading *reading, size_t items) {
     return cg_result(items, items_read(reading));
 }
 
-#define FREAD_MODELS(name)                                                                                        \
-    CG_MODEL(size_t, name, (void *buffer, size_t size, size_t count, FILE *stream)) {                             \
-        CG_UNLESS_LABELLING(name(buffer, size, count, stream));                                                   \
-        struct reading reading = begin_fread(CG_ARG(0, buffer), CG_ARG(1, size), CG_ARG(2, count), stream);       \
-        return end_fread(&reading, name(buffer, size, count, stream));                                            \
-    }                                                                                                             \
-    CG_MODEL(size_t, __##name##_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *stream)) {      \
-        CG_UNLESS_LABELLING(__##name##_chk(buffer, room, size, count, stream));                                   \
-        struct reading reading = begin_fread(CG_ARG(0, buffer), CG_ARG(2, size), CG_ARG(3, count), stream);       \
-        return end_fread(&reading, __##name##_chk(buffer, room, size, count, stream));                            \
+#define FREAD_MODELS(name)                                                                                   \
+    CG_MODEL(size_t, name, (void *buffer, size_t size, size_t count, FILE *stream)) {                        \
+        CG_UNLESS_LABELLING(name(buffer, size, count, stream));                                              \
+        struct reading reading = begin_fread(CG_ARG(0, buffer), CG_ARG(1, size), CG_ARG(2, count), stream);  \
+        return end_fread(&reading, name(buffer, size, count, stream));                                       \
+    }                                                                                                        \
+    CG_MODEL(size_t, __##name##_chk, (void *buffer, size_t room, size_t size, size_t count, FILE *stream)) { \
+        CG_UNLESS_LABELLING(__##name##_chk(buffer, room, size, count, stream));                              \
+        struct reading reading = begin_fread(CG_ARG(0, buffer), CG_ARG(2, size), CG_ARG(3, count), stream);  \
+        return end_fread(&reading, __##name##_chk(buffer, room, size, count, stream));                       \
     }
 
 FREAD_MODELS(fread)
@@ -148,17 +148,17 @@ static char *end_fgets(struct cg_term buffer, int size, FILE *stream, int64_t of
     return cg_pointer_result(result, cg_choose(cg_input_has_line(offset, '\n'), buffer, cg_fixed(64, 0)));
 }
 
-#define FGETS_MODELS(name)                                                                   \
-    CG_MODEL(char *, name, (char *buffer, int size, FILE *stream)) {                         \
-        CG_UNLESS_LABELLING(name(buffer, size, stream));                                     \
-        struct cg_term to = CG_ARG(0, buffer);                                               \
-        int64_t offset = cg_stream_offset(stream);                                           \
-        return end_fgets(to, size, stream, offset, name(buffer, size, stream));              \
-    }                                                                                        \
-    CG_MODEL(char *, __##name##_chk, (char *buffer, size_t room, int size, FILE *stream)) {  \
-        CG_UNLESS_LABELLING(__##name##_chk(buffer, room, size, stream));                     \
-        struct cg_term to = CG_ARG(0, buffer);                                               \
-        int64_t offset = cg_stream_offset(stream);                                           \
+#define FGETS_MODELS(name)                                                                      \
+    CG_MODEL(char *, name, (char *buffer, int size, FILE *stream)) {                            \
+        CG_UNLESS_LABELLING(name(buffer, size, stream));                                        \
+        struct cg_term to = CG_ARG(0, buffer);                                                  \
+        int64_t offset = cg_stream_offset(stream);                                              \
+        return end_fgets(to, size, stream, offset, name(buffer, size, stream));                 \
+    }                                                                                           \
+    CG_MODEL(char *, __##name##_chk, (char *buffer, size_t room, int size, FILE *stream)) {     \
+        CG_UNLESS_LABELLING(__##name##_chk(buffer, room, size, stream));                        \
+        struct cg_term to = CG_ARG(0, buffer);                                                  \
+        int64_t offset = cg_stream_offset(stream);                                              \
         return end_fgets(to, size, stream, offset, __##name##_chk(buffer, room, size, stream)); \
     }
 

@@ -51,7 +51,7 @@ void *cg_find_cxx_function(const char *name);
 #pragma GCC visibility pop
 
 /* Like CG_MODEL, for a mangled name that C programs must link without. */
-#define CG_CXX_MODEL(type, name, parameters)                           \
+#define CG_CXX_MODEL(type, name, parameters)                                 \
     extern type real_##name parameters __asm__(#name) __attribute__((weak)); \
     CG_MODEL(type, name, parameters)
 

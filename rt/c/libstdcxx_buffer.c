@@ -41,11 +41,11 @@ struct cg_text cg_streambuf_text(const struct cg_streambuf *buffer) {
     return cg_text_of_memory(buffer->get_next, end - buffer->get_next);
 }
 
-#define CHARACTER_MODEL(name, skipped)                                   \
-    CG_CXX_MODEL(int, name, (struct cg_streambuf *buffer)) {             \
-        CG_UNLESS_LABELLING(CG_REAL(name)(buffer));                      \
-        struct cg_text text = cg_streambuf_text(buffer);                 \
-        cg_buffer_consumed(skipped + 1);                                 \
+#define CHARACTER_MODEL(name, skipped)                                         \
+    CG_CXX_MODEL(int, name, (struct cg_streambuf *buffer)) {                   \
+        CG_UNLESS_LABELLING(CG_REAL(name)(buffer));                            \
+        struct cg_text text = cg_streambuf_text(buffer);                       \
+        cg_buffer_consumed(skipped + 1);                                       \
         return cg_result(CG_REAL(name)(buffer), cg_text_char(&text, skipped)); \
     }
 
@@ -116,16 +116,16 @@ static void label_appended(const struct cg_streambuf *before, const struct cg_st
         cg_text_label_copy(now->put_next - text.length, &text, 0, text.length);
 }
 
-#define APPEND_MODEL(name, parameters, arguments, source)       \
-    CG_CXX_MODEL(struct cg_stream *, name, parameters) {        \
+#define APPEND_MODEL(name, parameters, arguments, source)        \
+    CG_CXX_MODEL(struct cg_stream *, name, parameters) {         \
         struct cg_streambuf *buffer = cg_ios_of(stream)->buffer; \
-        if (!cg_trace.labelling || !cg_is_stringbuf(buffer))    \
-            return CG_REAL(name) arguments;                     \
-        struct cg_streambuf before = *buffer;                   \
-        struct cg_text text = source;                           \
-        CG_REAL(name) arguments;                                \
-        label_appended(&before, buffer, text);                  \
-        return stream;                                          \
+        if (!cg_trace.labelling || !cg_is_stringbuf(buffer))     \
+            return CG_REAL(name) arguments;                      \
+        struct cg_streambuf before = *buffer;                    \
+        struct cg_text text = source;                            \
+        CG_REAL(name) arguments;                                 \
+        label_appended(&before, buffer, text);                   \
+        return stream;                                           \
     }
 
 APPEND_MODEL(_ZNSolsEPSt15basic_streambufIcSt11char_traitsIcEE, (struct cg_stream *stream, struct cg_streambuf *from),

@@ -258,11 +258,11 @@ CG_CXX_MODEL(struct position, _ZNSi5tellgEv, (struct cg_stream *stream)) {
 
 /* The state. Without optimisation these are calls into the library too. */
 
-#define STATE_MODEL(name, test, bits)                                                               \
-    CG_CXX_MODEL(bool, name, (const struct cg_ios *ios)) {                                          \
-        CG_UNLESS_LABELLING(CG_REAL(name)(ios));                                                    \
+#define STATE_MODEL(name, test, bits)                                                                 \
+    CG_CXX_MODEL(bool, name, (const struct cg_ios *ios)) {                                            \
+        CG_UNLESS_LABELLING(CG_REAL(name)(ios));                                                      \
         struct cg_term set = cg_combine_fixed(CG_AND, cg_load(&ios->state, sizeof ios->state), bits); \
-        return cg_result(CG_REAL(name)(ios), cg_combine_fixed(test, set, 0));                       \
+        return cg_result(CG_REAL(name)(ios), cg_combine_fixed(test, set, 0));                         \
     }
 
 STATE_MODEL(_ZNKSt9basic_iosIcSt11char_traitsIcEEcvbEv, CG_EQ, CG_IOS_BAD | CG_IOS_FAIL)

@@ -19,13 +19,13 @@ void *cg_find_cxx_function(const char *name) {
     return function;
 }
 
-#define NEW_MODEL(name, parameters, arguments)                    \
-    CG_CXX_MODEL(void *, name, parameters) {                      \
-        CG_UNLESS_LABELLING(CG_REAL(name) arguments);             \
-        cg_pin(CG_USE_ALLOCATION, CG_ARG(0, size).label, size);   \
-        void *block = CG_REAL(name) arguments;                    \
-        cg_allocated(block, size);                                \
-        return (void *)cg_concrete_result((uintptr_t)block);      \
+#define NEW_MODEL(name, parameters, arguments)                  \
+    CG_CXX_MODEL(void *, name, parameters) {                    \
+        CG_UNLESS_LABELLING(CG_REAL(name) arguments);           \
+        cg_pin(CG_USE_ALLOCATION, CG_ARG(0, size).label, size); \
+        void *block = CG_REAL(name) arguments;                  \
+        cg_allocated(block, size);                              \
+        return (void *)cg_concrete_result((uintptr_t)block);    \
     }
 
 NEW_MODEL(_Znwm, (size_t size), (size))

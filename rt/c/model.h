@@ -24,10 +24,10 @@
 
 /* The body of a variadic model whose last named parameter is format. */
 #define CG_RETURN_WITH_ARGUMENTS(call) \
-    va_list arguments;              \
-    va_start(arguments, format);    \
-    int result = call;              \
-    va_end(arguments);              \
+    va_list arguments;                 \
+    va_start(arguments, format);       \
+    int result = call;                 \
+    va_end(arguments);                 \
     return result
 
 /* The argument in a position, with its label. */

@@ -47,7 +47,9 @@ static struct cg_term is_sought(const struct cg_search *search, struct cg_term b
 }
 
 static bool stops_at(const struct cg_search *search, uint8_t byte) {
-    return (search->terminated && !byte) || (search->set ? cg_set_has(search->set, byte) : byte == search->needle.value);
+    if (search->terminated && !byte)
+        return true;
+    return search->set ? cg_set_has(search->set, byte) : byte == search->needle.value;
 }
 
 /* How many bytes the search would look at if the labelled ones let it go on from stop. */

@@ -46,8 +46,9 @@ struct cg_term cg_choose(struct cg_term condition, struct cg_term a, struct cg_t
 }
 
 struct cg_term cg_resize(struct cg_term a, unsigned width) {
-    cg_label label = width > a.width ? cg_unary(CG_ZEXT, width, a.label, a.value) : cg_extract(a.label, 0, width, a.value);
-    return cg_term(label, width, a.value);
+    if (width > a.width)
+        return cg_term(cg_unary(CG_ZEXT, width, a.label, a.value), width, a.value);
+    return cg_term(cg_extract(a.label, 0, width, a.value), width, a.value);
 }
 
 struct cg_term cg_sign_extend(struct cg_term a, unsigned width) {
