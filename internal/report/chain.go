@@ -69,6 +69,9 @@ func (d *Detail) traceMiss(p *graph.Program, goal *target.Target, verdict *searc
 	var stack []int32
 	d.Chain, stack = newChain(p, verdict.Path)
 	d.Fork = len(stack) - 1
+	if obstacle.Cause == search.NoFault {
+		d.Chain[d.Fork].Frame = probeFrame(p, obstacle.Probe)
+	}
 	if len(obstacle.Ahead) > 0 {
 		sameFunction := func(block int32) bool { return p.Blocks[block].Func == p.Blocks[obstacle.Ahead[0]].Func }
 		d.Fork = max(0, lastIndex(stack, sameFunction))

@@ -22,6 +22,8 @@ type Reason struct {
 // Evidence is a place, and what it has to do with a cause.
 type Evidence struct {
 	Frame
+	// Lead comes before the place, and Note after it.
+	Lead string `json:"lead,omitempty"`
 	Note string `json:"note,omitempty"`
 }
 
@@ -59,7 +61,7 @@ func (r *Report) Reason(t *Target) *Reason {
 	case t.Blocked == nil && !r.Finished:
 		return &Reason{Cause: "The search has not finished: it is still running, or was killed.", Advice: "Go on with --resume."}
 	case t.Blocked == nil:
-		return &Reason{Cause: "The search ended before it could look into this target.", Advice: adviceLonger + ", or search for it alone."}
+		return &Reason{Cause: "The search did not look into why.", Advice: "Search for this target alone."}
 	}
 	reason := t.Blocked.reason(r.Command)
 	if reason.Where == "" {
@@ -76,7 +78,7 @@ func (b *Blocked) reason(command []string) *Reason {
 		return b.contradiction()
 	case search.TrackingLost:
 		return b.trackingLost()
-	case search.NotFromInput:
+	case search.NotFromInput, search.EarlierInput:
 		return b.notFromInput()
 	case search.SolverTimeOut:
 		return &Reason{
@@ -158,8 +160,12 @@ func (b *Blocked) trackingLost() *Reason {
 
 func (b *Blocked) notFromInput() *Reason {
 	reason := &Reason{
-		Cause:  "The condition does not depend on the input's bytes.",
-		Advice: "If it is an option of the program or comes from its environment, give that after --. If earlier input sets it, add --seeds that do.",
+		Cause:  "The condition does not depend on the input in this run.",
+		Advice: "If it tests an option of the program or its environment, set that. If other input could change it, add --seeds that do.",
+	}
+	if b.Cause == search.EarlierInput {
+		reason.Cause = "The condition depends on the input only through earlier branches."
+		reason.Advice = "Add --seeds that set it, or tokens with --dict. " + adviceLonger + "."
 	}
 	for _, frame := range b.SetAt {
 		evidence := Evidence{Frame: frame}
@@ -168,7 +174,11 @@ func (b *Blocked) notFromInput() *Reason {
 		}
 	}
 	if len(reason.Evidence) > 0 {
-		reason.Cause += " What it tests is set at:"
+		reason.Cause += " What it tests is set near:"
+	}
+	if b.Earlier != nil && len(b.Earlier.Stack) > 0 {
+		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "The input turns away from there at", Note: "which needs " + b.Earlier.Needs()}
+		reason.Evidence = append(reason.Evidence, earlier)
 	}
 	return reason
 }

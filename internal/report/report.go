@@ -52,6 +52,8 @@ type Blocked struct {
 	// LostIn names the outside function that tracking was lost in.
 	LostIn string  `json:"lost_in,omitempty"`
 	SetAt  []Frame `json:"set_at,omitempty"`
+	// Earlier is a branch on the input that leads toward SetAt.
+	Earlier *Decision `json:"earlier,omitempty"`
 }
 
 // Decision is a branch in one run.
@@ -139,7 +141,7 @@ func NewTarget(p *graph.Program, name string, verdict *search.Verdict) Target {
 }
 
 func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
-	const mostSuspects = 5
+	const mostSuspects = 3
 	blocked := &Blocked{
 		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision),
 		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: FunctionName(obstacle.LostIn),
@@ -147,6 +149,12 @@ func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
 	}
 	if obstacle.Conflict != nil {
 		blocked.Conflict = new(newDecision(p, obstacle.Conflict))
+	}
+	if obstacle.Cause == search.NoFault && len(blocked.Stack) > 0 {
+		blocked.Stack[0] = probeFrame(p, obstacle.Probe)
+	}
+	if obstacle.Earlier != nil {
+		blocked.Earlier = new(newDecision(p, obstacle.Earlier))
 	}
 	return blocked
 }
@@ -167,6 +175,9 @@ func NewStack(p *graph.Program, blocks []int32) []Frame {
 
 // NewFrame names the place at which a block ends.
 func NewFrame(p *graph.Program, block int32) Frame {
+	for len(p.LinesOf(block)) == 0 && !p.IsEntry(block) { // such as the join of a loop's "a || b"
+		block--
+	}
 	line := p.LineOf(block)
 	frame := Frame{Function: FunctionName(p.FuncOf(block).Name), Line: line.Number}
 	if line.File != graph.None {

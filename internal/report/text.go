@@ -127,7 +127,7 @@ func (w *textWriter) missed(t *Target) {
 	}
 	w.paragraph("cause", reason.Cause)
 	for _, evidence := range reason.Evidence {
-		w.field("", fmt.Sprintf("%s, in %s", evidence.Place(), evidence.Function))
+		w.field("", strings.TrimSpace(fmt.Sprintf("%s %s, in %s", evidence.Lead, evidence.Place(), evidence.Function)))
 		w.source(evidence.Frame)
 		if evidence.Note != "" {
 			w.field("", evidence.Note)

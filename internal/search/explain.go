@@ -21,6 +21,8 @@ const (
 	SolverTimeOut Cause = "solver-time-out"
 	TrackingLost  Cause = "tracking-lost"
 	NotFromInput  Cause = "independent-of-input"
+	// EarlierInput means that the condition tests a value which a branch on earlier input chooses.
+	EarlierInput Cause = "earlier-input"
 	// NoFault means that the place was reached, but the fault did not happen there.
 	NoFault Cause = "no-fault"
 	// RunCrashed and RunTimedOut mean that the closest run ended while it was still on its way.
@@ -39,6 +41,8 @@ type Obstacle struct {
 	Cause Cause
 	// Decision is where it turns away. It has no stack for NoRoute.
 	Decision
+	// Probe is the line that was reached, for NoFault.
+	Probe int32
 	// Conflict is an earlier branch that a Contradiction is with. It is nil if the condition can never hold.
 	Conflict *Decision
 	// Lost is where tracking was lost, for TrackingLost, and Loss says how.
@@ -48,6 +52,8 @@ type Obstacle struct {
 	LostIn string
 	// Suspects are the blocks that could change a condition which does not depend on the input.
 	Suspects []int32
+	// Earlier is the branch on the input that leads toward them, for EarlierInput.
+	Earlier *Decision
 	// Ahead lists the calls that remain to be made, outermost first, and ends with the target's block.
 	// The first lies in a function on the stack, if there is a stack.
 	Ahead []int32
@@ -146,7 +152,9 @@ func (w *worker) closestInput(q *quest, g *goal) *version {
 func (w *worker) findTurn(q *quest, result executor.Result) (*Obstacle, *deviation) {
 	g, from := w.stage(q)
 	if arrived := w.arrival(g, from); arrived != graph.None && q.Fault != nil && g.step == len(q.Steps)-1 {
-		return &Obstacle{Cause: NoFault}, &deviation{step: arrived, side: graph.None}
+		probes := q.Place().Probes
+		inBlock := slices.IndexFunc(probes, func(probe int32) bool { return w.atlas.BlockOfProbe(probe) == w.route.Path[arrived] })
+		return &Obstacle{Cause: NoFault, Probe: probes[max(inBlock, 0)]}, &deviation{step: arrived, side: graph.None}
 	}
 	var turn *deviation
 	least, last := colour.Far, int32(len(w.route.Path)-1)
@@ -229,13 +237,47 @@ func (w *worker) callsAhead(q *quest, turn *deviation) []int32 {
 	return place[:1]
 }
 
-// explainConcrete blames a loss of tracking if one may have fed the branch.
+// explainConcrete explains a branch whose condition has no label.
 func (w *worker) explainConcrete(obstacle *Obstacle, d *deviation) {
 	obstacle.Cause = NotFromInput
-	for _, suspect := range w.blame(w.route.Path[d.step], d.side) {
-		obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
+	suspects := w.blame(w.route.Path[d.step], d.side)
+	for _, suspect := range suspects {
+		if suspect.Certain || !suspects[0].Certain {
+			obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
+		}
 	}
-	w.blameLoss(obstacle, d)
+	if w.blameLoss(obstacle, d); obstacle.Cause == TrackingLost {
+		return
+	}
+	if earlier := w.earlierTurn(*d); earlier != nil {
+		obstacle.Cause, obstacle.Earlier = EarlierInput, new(w.describe(w.flipper.towards(earlier.event, earlier.side)))
+	}
+}
+
+// earlierTurn follows the blame for a concrete branch back through the run, to a branch on the input.
+// That tells a parser's state from a program's option, for which it returns nil.
+func (w *worker) earlierTurn(d deviation) *deviation {
+	const mostHops = 4
+	for range mostHops {
+		block := w.route.Path[d.step]
+		suspects := w.blame(block, d.side)
+		if len(suspects) == 0 {
+			return nil
+		}
+		key := goalKey{kind: allSuspects, a: block, b: d.side}
+		if suspects[0].Certain {
+			key.kind = certainSuspects
+		}
+		turns := w.findDeviations(w.goal(key), 0, d.step, 0, nil)
+		if len(turns) == 0 {
+			return nil
+		}
+		if i := slices.IndexFunc(turns, func(turn deviation) bool { return turn.event != nil }); i >= 0 {
+			return &turns[i]
+		}
+		d = turns[0]
+	}
+	return nil
 }
 
 // blameLoss makes the obstacle the last loss of tracking that may have fed a deviation, if there is one.

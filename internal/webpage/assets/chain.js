@@ -1,6 +1,6 @@
 // The call chain as a picture.
 
-const box = { height: 46, gapX: 24, gapY: 26, leastWidth: 118, character: 7.3 };
+const box = { height: 46, gapX: 24, gapY: 26, leastWidth: 90, mostLetters: 60, character: 7.3 };
 
 // chainNodes lists the functions to draw. Each names the node that calls it.
 function chainNodes(target) {
@@ -23,15 +23,15 @@ function chainNodes(target) {
 
 // layOut fills rows from the left. A node that is not called by its neighbour starts a new row.
 function layOut(nodes, width) {
-  const columns = Math.max(1, Math.floor((width + box.gapX) / (box.leastWidth + box.gapX)));
-  const boxWidth = Math.min(230, (width + box.gapX) / Math.min(columns, nodes.length) - box.gapX);
-  let column = -1;
-  let row = 0;
+  let [x, y] = [2, 2];
   nodes.forEach((node, i) => {
-    if (++column === columns || (i > 0 && node.from !== i - 1)) [column, row] = [0, row + 1];
-    Object.assign(node, { x: 2 + column * (boxWidth + box.gapX), y: 2 + row * (box.height + box.gapY), width: boxWidth });
+    const letters = Math.max(node.link.function.length, place(node.link).length);
+    node.width = Math.min(width, Math.max(box.leastWidth, Math.min(letters, box.mostLetters) * box.character + 24));
+    if (i > 0 && (x + node.width > width + 2 || node.from !== i - 1)) [x, y] = [2, y + box.height + box.gapY];
+    Object.assign(node, { x, y });
+    x += node.width + box.gapX;
   });
-  return nodes.at(-1).y + box.height + 2;
+  return y + box.height + 2;
 }
 
 function arrow(from, to) {

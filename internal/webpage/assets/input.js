@@ -68,11 +68,18 @@ function hexRows(view, changes, tested) {
   return rows;
 }
 
+function spellOffsets(edits) {
+  const runs = [];
+  for (const { offset, length } of [...edits].sort((a, b) => a.offset - b.offset)) {
+    if (runs.at(-1)?.last !== offset - 1) runs.push({ first: offset });
+    runs.at(-1).last = offset + length - 1;
+  }
+  const one = runs.length === 1 && runs[0].first === runs[0].last;
+  return (one ? 'byte ' : 'bytes ') + runs.map((run) => (run.first < run.last ? `${run.first}–${run.last}` : run.first)).join(', ');
+}
+
 function changeRow(change) {
-  const edits = [...change.edits].sort((a, b) => a.offset - b.offset);
-  const ranges = edits.map((e) => (e.length > 1 ? `${e.offset}–${e.offset + e.length - 1}` : e.offset));
-  const one = edits.length === 1 && edits[0].length === 1;
-  const bytes = html('span.range', clip(`${one ? 'byte' : 'bytes'} ${ranges.join(', ')}`, 40));
+  const bytes = html('span.range', spellOffsets(change.edits));
   const why = change.branch ? [html('span.place', place(change.branch)), snippet(change.branch)] : html('span.place', 'mutation');
   return tie(html('div.change', chip(change), bytes, why), change);
 }

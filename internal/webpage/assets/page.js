@@ -18,9 +18,9 @@ function masthead() {
 function targetList() {
   const links = results.targets.map((target, index) => {
     const link = html(`a.${tone(target)}`, html('i'), html('span.name', target.target),
-      html('span.aside', isFound(target) ? duration(target.seconds) : verdict(target)));
+      html('span.aside', isFound(target) ? duration(target.seconds) : target.status === 'unreachable' ? '∅' : '✕'));
     link.href = `#${index + 1}`;
-    link.title = plain(target.target);
+    link.title = plain(`${target.target}: ${verdict(target)}`);
     return link;
   });
   const filter = html('input');
@@ -49,7 +49,7 @@ function reasonCard(target) {
   if (!reason) return null;
   const turn = target.blocked?.stack?.[0];
   const row = (label, ...content) => [html('dt', label), html('dd', content)];
-  const evidence = (reason.evidence ?? []).map((item) => [located(item), item.note && html('code', item.note)]);
+  const evidence = (reason.evidence ?? []).map((item) => [item.lead && html('div', item.lead), located(item), item.note && html('code', item.note)]);
   return html(`section.card.reason.${tone(target)}`, html('dl',
     turn && row(reason.where, located(turn)), target.needs && row('needs', html('code', target.needs)),
     row('cause', html('strong', reason.cause), evidence), row('try', reason.advice)));
