@@ -51,3 +51,4 @@ clean:
 	rm -rf bin
 
 -include packaging/packaging.mk
+-include examples/slurm/slurm.mk

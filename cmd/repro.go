@@ -3,9 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/exec"
 	"strings"
 	"time"
 
@@ -112,24 +110,6 @@ func requireSanitizer(s *subject, reported *crash.Report) error {
 	return err
 }
 
-// parseFile reads a file, or stdin for "-", and names it in any error.
-func parseFile[T any](command *cobra.Command, path string, parse func([]byte) (T, error)) (parsed T, err error) {
-	var data []byte
-	if path == "-" {
-		path = "stdin"
-		data, err = io.ReadAll(command.InOrStdin())
-	} else {
-		data, err = os.ReadFile(path)
-	}
-	if err != nil {
-		return parsed, err
-	}
-	if parsed, err = parse(data); err != nil {
-		return parsed, fmt.Errorf("%s: %w", path, err)
-	}
-	return parsed, nil
-}
-
 // haltOnUndefined makes a failed check of UBSan a crash.
 func (f *searchFlags) haltOnUndefined() { f.addSanitizerOption("UBSAN_OPTIONS", "halt_on_error=1") }
 
@@ -156,16 +136,4 @@ func (f *searchFlags) replay(s *subject, program, input string, symbolize bool) 
 	config := f.runConfig(s, program)
 	config.Symbolize = symbolize
 	return executor.ReplayWith(config, input)
-}
-
-// findProgram returns the path of a flag's program, which may be in the current folder.
-func findProgram(flag, name string) (string, error) {
-	path, err := exec.LookPath(name)
-	if err != nil && !strings.Contains(name, "/") {
-		path, err = exec.LookPath("./" + name)
-	}
-	if err != nil {
-		return "", fmt.Errorf("%s %s: %w", flag, name, errors.Unwrap(err))
-	}
-	return path, nil
 }

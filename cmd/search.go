@@ -21,7 +21,7 @@ import (
 // search looks for targets and writes the output folder. The report has them in the
 // same order, but with --shard only those of this shard.
 func (f *searchFlags) search(command *cobra.Command, s *subject, targets []target.Target) (*report.Report, error) {
-	options, err := f.searchOptions()
+	options, err := f.searchOptions(command)
 	if err != nil {
 		return nil, err
 	}

@@ -101,7 +101,7 @@ func (f *searchFlags) check() (err error) {
 }
 
 // searchOptions tries the solver, and reads the dictionaries.
-func (f *searchFlags) searchOptions() (search.Options, error) {
+func (f *searchFlags) searchOptions(command *cobra.Command) (search.Options, error) {
 	options := f.options
 	options.Run, options.NewSolver = f.run, f.newSolver
 	solver, err := f.newSolver()
@@ -111,8 +111,14 @@ func (f *searchFlags) searchOptions() (search.Options, error) {
 	if err := solvers.Close(solver); err != nil {
 		return options, err
 	}
-	options.Dictionary, err = readDictionaries(f.dictionaries)
-	return options, err
+	for _, path := range f.dictionaries {
+		tokens, err := parseFile(command, path, mutate.ParseDictionary)
+		if err != nil {
+			return options, err
+		}
+		options.Dictionary = append(options.Dictionary, tokens...)
+	}
+	return options, nil
 }
 
 func (f *searchFlags) newSolver() (solvers.Solver, error) {
@@ -121,20 +127,4 @@ func (f *searchFlags) newSolver() (solvers.Solver, error) {
 		return solver, err
 	}
 	return solvers.Dump(solver, f.dumpQueries)
-}
-
-func readDictionaries(paths []string) ([][]byte, error) {
-	var tokens [][]byte
-	for _, path := range paths {
-		text, err := os.ReadFile(path)
-		if err != nil {
-			return nil, err
-		}
-		more, err := mutate.ParseDictionary(text)
-		if err != nil {
-			return nil, fmt.Errorf("%s: %w", path, err)
-		}
-		tokens = append(tokens, more...)
-	}
-	return tokens, nil
 }

@@ -27,10 +27,11 @@ static __inline__ __attribute__((unused)) void colorgo_target_mark(void) {}
 /* An arm for each remainder. The modulus is prime, so that high bits count too. */
 #define COLORGO_STATE(value)                         \
     do {                                             \
-        volatile int colorgo_arm_;                   \
+        volatile int colorgo_arm_ = 0;               \
         switch ((unsigned long long)(value) % 509) { \
             COLORGO_512_(COLORGO_ARM_)               \
         }                                            \
+        (void)colorgo_arm_;                          \
     } while (0)
 /* Empty arms would be merged. */
 #define COLORGO_ARM_(n) case n: colorgo_arm_ = 0; break;
