@@ -4,6 +4,8 @@ import (
 	"errors"
 	"os"
 	"os/exec"
+	"runtime"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"time"
@@ -28,6 +30,7 @@ func (f *searchFlags) loadSubject(command []string) (*subject, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
+	spareCollections()
 	path := command[0]
 	if !strings.Contains(path, "/") {
 		if found, err := exec.LookPath(path); err == nil {
@@ -87,4 +90,11 @@ func openedLibraries(config executor.Config, inputs [][]byte) ([]string, error) 
 	})
 	slices.Sort(opened)
 	return slices.Compact(opened), nil
+}
+
+// spareCollections puts the first collection off until the heap has 64 MiB. Most searches end sooner.
+func spareCollections() {
+	const lavish = 1600 // percent of the collector's least heap, 4 MiB
+	usual := debug.SetGCPercent(lavish)
+	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -35,6 +35,9 @@ func (t *tracer) enterBlock() {
 	if t.f.counted[position] {
 		t.printf("incb %s", t.symbolAt(t.tables.counters, int(id)))
 	}
+	if position == 0 {
+		t.stopAtHorizon()
+	}
 	var length value.Value
 	if before := t.pathLengths[t.block]; before != nil {
 		length = t.block.NewAdd(before, i64(1))
@@ -50,6 +53,12 @@ func (t *tracer) enterBlock() {
 	if next := ir.Successors(t.block); len(next) > 0 && !t.endsInCall() {
 		t.passPathLength(length, next)
 	}
+}
+
+func (t *tracer) stopAtHorizon() {
+	t.loadPathLength()
+	t.printf("cmpl %%gs:%d,${0:k}\nsetae %%r11b\ntestb %%r11b,%%r11b", hotHorizon)
+	t.slowPath(do(stepStop), false)
 }
 
 func (t *tracer) endsInCall() bool { return t.graph.Blocks[t.blockID()].End == graph.EndCall }

@@ -57,6 +57,7 @@ const (
 	RequestNoNovelty
 	RequestInputReady
 	RequestLoadLocale
+	RequestInputTouched
 )
 
 // The bits of [Progress.Findings].
@@ -88,7 +89,7 @@ type Request struct {
 	Units, Colours, Guided, Watched, Bounds, Inputs, InputPath                  uint64
 	Progress, Results, Seen, Frequency, Covered, Probes, Libraries, Trace, Size uint64
 
-	TimeLimit uint64
+	TimeLimit, Horizon uint64
 }
 
 // Progress starts the part of shared memory that the program writes.

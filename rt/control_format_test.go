@@ -39,7 +39,7 @@ func TestControlFormatAgreesWithC(t *testing.T) {
 		"DELIVER_ARGUMENT": InputInArgument, "FORK_FIRST": RequestForkFirst, "EARLY_STOP": RequestEarlyStop,
 		"ALL_PROBES": RequestAllProbes, "NO_NOVELTY": RequestNoNovelty, "INPUT_READY": RequestInputReady,
 		"IS_HARNESS": FoundHarness, "NO_SNAPSHOT": FoundNoSnapshot, "UNCLEAN_START": FoundUncleanStart,
-		"LOAD_LOCALE": RequestLoadLocale, "OTHER_ABI": FoundOtherABI, "OTHER_PROGRAM": FoundOtherProgram,
+		"LOAD_LOCALE": RequestLoadLocale, "INPUT_TOUCHED": RequestInputTouched, "OTHER_ABI": FoundOtherABI, "OTHER_PROGRAM": FoundOtherProgram,
 	} {
 		require("CG_"+name, value)
 	}

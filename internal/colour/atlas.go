@@ -109,7 +109,7 @@ func (a *Atlas) Predecessors(block int32) []int32 { return a.predecessors.At(blo
 
 // Callers returns the blocks that are thought to call a function.
 func (a *Atlas) Callers(fn int32) []int32 {
-	if !a.escapes[fn] {
+	if !a.escapes[fn] || slices.Contains(entryPoints, a.Funcs[fn].Name) { // which spares many searches the analysis
 		return a.callers.At(fn)
 	}
 	return slices.Concat(a.callers.At(fn), a.likelyCallers().At(fn))

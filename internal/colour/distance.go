@@ -61,19 +61,20 @@ type Painter struct {
 	StopAtLoops bool
 
 	learnt  map[int32][]int32 // function -> blocks seen to call it through a pointer
+	entered map[int32][]int32 // the reverse
 	buckets [][]int32
 	forward []int32 // by block: its place in a reverse postorder of its function; 0 until needed
 }
 
 // NewPainter returns a painter that knows no runs yet.
 func NewPainter(atlas *Atlas) *Painter {
-	return &Painter{Atlas: atlas, learnt: map[int32][]int32{}, forward: make([]int32, len(atlas.Blocks))}
+	return &Painter{Atlas: atlas, learnt: map[int32][]int32{}, entered: map[int32][]int32{}, forward: make([]int32, len(atlas.Blocks))}
 }
 
 // Learn notes that a run entered a function from an open call.
 func (p *Painter) Learn(call, fn int32) {
 	if !slices.Contains(p.learnt[fn], call) {
-		p.learnt[fn] = append(p.learnt[fn], call)
+		p.learnt[fn], p.entered[call] = append(p.learnt[fn], call), append(p.entered[call], fn)
 	}
 }
 
@@ -117,12 +118,11 @@ func (p *Painter) Spread(table *Table, into []Distance) []Distance {
 	best := farTable(len(p.Funcs))
 	var queue []int32
 	offer := func(call int32) {
-		name := p.Blocks[call].Callee
-		if name == graph.None || p.Blocks[call].NumEdges == 0 {
+		if p.Blocks[call].End != graph.EndCall || p.Blocks[call].NumEdges == 0 {
 			return
 		}
 		after := into[p.Successors(call)[0].To].Plus(returnCost)
-		for _, fn := range p.Names[name].Funcs {
+		for _, fn := range p.knownCallees(call) {
 			if after < best[fn] {
 				best[fn] = after
 				queue = append(queue, fn)
@@ -144,6 +144,13 @@ func (p *Painter) Spread(table *Table, into []Distance) []Distance {
 		}
 	}
 	return into
+}
+
+func (p *Painter) knownCallees(call int32) []int32 {
+	if name := p.Blocks[call].Callee; name != graph.None {
+		return p.Names[name].Funcs
+	}
+	return p.entered[call]
 }
 
 func (p *Painter) relax(distances []Distance, block int32, distance Distance) {

@@ -43,6 +43,7 @@ func (e *Executor) runFresh(path string) (Result, []byte, error) {
 	}
 	if e.workspace.named {
 		path = e.workspace.inputPath
+		defer func() { e.inputTouched = true }()
 	} else {
 		j.flags |= rt.RequestInputReady
 	}

@@ -26,6 +26,9 @@ type Executor struct {
 	// lazyBinding is set for a program that does not load with all its symbols bound.
 	lazyBinding bool
 	earlyStop   bool
+	horizon     int
+	// inputTouched means that a confirming run has had the input file.
+	inputTouched bool
 	// startupProbes were set before the server started, and so belong to every run.
 	startupProbes []int32
 	// savedSeen stands in for the shared table if the program writes over that.
@@ -109,6 +112,10 @@ func (e *Executor) Aim(colours []uint8, guided []bool, probes []int32) {
 // runs share a process; other runs get 10 ms more. A Traced run gets [TracedSlowdown] times as long.
 func (e *Executor) SetTimeLimit(limit time.Duration) { e.config.TimeLimit = limit }
 
+// SetHorizon cuts the traces of Traced runs after so many steps, and stops most such runs soon after.
+// Zero, as at first, keeps all that fits.
+func (e *Executor) SetHorizon(steps int) { e.horizon = steps }
+
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
 func (e *Executor) SetEarlyStop(on bool) { e.earlyStop = on }
 
@@ -138,6 +145,8 @@ func (e *Executor) RunBatch(b *Batch, mode Mode) ([]Result, error) {
 func (e *Executor) Trace() *trace.Trace {
 	if !e.traceDecoded {
 		e.trace.Decode(e.memory.trace, bytes.Clone(e.memory.input(0)), len(e.memory.seen))
+		horizon := int(e.memory.request.Horizon)
+		e.trace.Cut = e.trace.Cut || horizon != 0 && len(e.trace.Path) >= horizon
 		e.traceDecoded = true
 	}
 	return &e.trace

@@ -26,6 +26,7 @@ func Replay(program string, args []string, path string, limit time.Duration) (Re
 // ReplayWith is [Replay] with every option of a Config. It needs no Graph.
 func ReplayWith(config Config, path string) (Replayed, error) {
 	config = config.withDefaults()
+	config.Graph = nil // so the file keeps its name, which the output may show
 	program, err := locate(config.Program)
 	if err != nil {
 		return Replayed{}, err

@@ -17,6 +17,7 @@ type job struct {
 	first, end int
 	batch      bool
 	timeLimit  time.Duration
+	horizon    int
 	// uninterruptible marks a confirming run.
 	uninterruptible bool
 }
@@ -46,7 +47,7 @@ func (e *Executor) runInputs(j job) ([]Result, error) {
 	e.results, e.traceDecoded, e.killedLast = e.results[:0], false, false
 	j.timeLimit = e.config.TimeLimit
 	if j.mode == Traced {
-		j.timeLimit *= TracedSlowdown
+		j.timeLimit, j.horizon = j.timeLimit*TracedSlowdown, e.horizon
 	}
 	if e.earlyStop {
 		j.flags |= rt.RequestEarlyStop
@@ -209,8 +210,11 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 	m := e.memory
 	m.request.Sequence++
 	m.request.Mode, m.request.Flags = uint32(j.mode), j.flags
+	if e.inputTouched && s == e.server {
+		m.request.Flags, e.inputTouched = j.flags|rt.RequestInputTouched, false
+	}
 	m.request.First, m.request.End = uint32(j.first), uint32(j.end)
-	m.request.TimeLimit = uint64(j.timeLimit)
+	m.request.TimeLimit, m.request.Horizon = uint64(j.timeLimit), uint64(j.horizon)
 	m.progress.Done = uint32(j.first)
 	if s.hasRunner {
 		send(s.requests, rt.MessageRun, m.request.Sequence)

@@ -10,10 +10,12 @@ import (
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/colorgo/colorgo/rt"
 )
 
-// workspace holds a program's input file and working directory. By default the file has no name
-// in any folder, so that nothing can be left behind.
+// workspace holds a program's input file and working directory. A file that is passed by name lies in
+// a folder of its own, since programs write their output beside it. Any other has no name at all.
 type workspace struct {
 	dir string
 	// inputPath is what "@@" becomes. It leads to inputFD unless named is set.
@@ -44,7 +46,7 @@ func newWorkspace(c *Config) (*workspace, error) {
 
 func (w *workspace) arrange(c *Config) (err error) {
 	if c.Scratch {
-		if w.dir, err = w.makeFolder(); err != nil {
+		if w.dir, err = w.makeFolder(os.TempDir()); err != nil {
 			return err
 		}
 	}
@@ -53,9 +55,10 @@ func (w *workspace) arrange(c *Config) (err error) {
 		return w.claim(c.InputPath)
 	case strings.Contains(c.Extension, "/"):
 		return fmt.Errorf("the extension %q holds a slash", c.Extension)
-	case c.Extension != "":
-		folder, err := w.makeFolder()
-		w.inputPath, w.named = filepath.Join(folder, "input."+strings.TrimPrefix(c.Extension, ".")), true
+	case c.Extension != "" || c.delivery() == rt.InputInFile && c.Graph != nil && c.Graph.Lookup("main") != nil:
+		folder, err := w.makeFolder(fastestFolder())
+		name := strings.TrimSuffix("input."+strings.TrimPrefix(c.Extension, "."), ".")
+		w.inputPath, w.named = filepath.Join(folder, name), true
 		return err
 	}
 	// Going by our descriptor, not the program's, the path works after it has closed all of its own.
@@ -67,8 +70,19 @@ func (w *workspace) arrange(c *Config) (err error) {
 	return nil
 }
 
-func (w *workspace) makeFolder() (string, error) {
-	parent, err := filepath.Abs(os.TempDir())
+// fastestFolder prefers memory, if it has ample room and the user has named no other place.
+func fastestFolder() string {
+	const inMemory, ampleRoom = "/dev/shm", 1 << 30
+	var space unix.Statfs_t
+	if os.Getenv("TMPDIR") == "" && unix.Access(inMemory, unix.W_OK) == nil &&
+		unix.Statfs(inMemory, &space) == nil && space.Bavail*uint64(space.Bsize) >= ampleRoom {
+		return inMemory
+	}
+	return os.TempDir()
+}
+
+func (w *workspace) makeFolder(parent string) (string, error) {
+	parent, err := filepath.Abs(parent)
 	if err != nil {
 		return "", err
 	}

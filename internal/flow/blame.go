@@ -35,10 +35,17 @@ type inquiry struct {
 	remote  bool
 }
 
+// reading is an object whose stores have been asked for a want.
+type reading struct {
+	object int32
+	want   want
+}
+
 type blamer struct {
 	*Analysis
 	queue    []inquiry
 	asked    map[int32][]want
+	read     map[reading]bool
 	suspects []Suspect
 }
 
@@ -49,11 +56,17 @@ func (a *Analysis) Blame(block, side int32) []Suspect {
 	if ending == graph.None {
 		return nil
 	}
-	b := blamer{Analysis: a, asked: map[int32][]want{}}
+	var inquiries []inquiry
 	for _, w := range a.wantsOf(block, side) {
-		b.queue = append(b.queue, inquiry{value: a.operand(ending, 0), want: w, chooser: graph.None})
+		inquiries = append(inquiries, inquiry{value: a.operand(ending, 0), want: w, chooser: graph.None})
 	}
-	for next := 0; next < min(len(b.queue), maxInquiries) && len(b.suspects) < maxSuspects; next++ {
+	return a.investigate(inquiries)
+}
+
+// investigate follows inquiries to their suspects, and lists the certain ones first.
+func (a *Analysis) investigate(inquiries []inquiry) []Suspect {
+	b := blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}}
+	for next := 0; next < len(b.queue) && len(b.suspects) < maxSuspects; next++ {
 		b.follow(b.queue[next])
 	}
 	slices.SortStableFunc(b.suspects, func(x, y Suspect) int {
@@ -92,6 +105,9 @@ func (a *Analysis) wantsOf(block, side int32) []want {
 
 // ask queues an inquiry. chooser may be None, which keeps that of the inquiry it came from.
 func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
+	if len(b.queue) >= maxInquiries {
+		return
+	}
 	if chooser == graph.None {
 		chooser = from.chooser
 	}
@@ -165,11 +181,17 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 func (b *blamer) followLoad(q inquiry) {
 	written := false
 	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
+		known := b.read[reading{object, q.want}] || len(b.queue) >= maxInquiries
 		for _, store := range b.stores.At(object) {
 			if block := b.Values[store].Block; block != graph.None {
-				written, q.remote = true, true
+				if written, q.remote = true, true; known {
+					break
+				}
 				b.ask(q, b.operand(store, 1), q.want, block)
 			}
+		}
+		if written && !known {
+			b.read[reading{object, q.want}] = true
 		}
 	}
 	if !written { // a constant table, or the input itself

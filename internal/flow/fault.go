@@ -19,17 +19,14 @@ func (a *Analysis) BlameHazard(block, caller int32, hazard Hazard) []int32 {
 	if hazard == Negative {
 		wanted = want{operator: graph.SignedLess}
 	}
-	b := blamer{Analysis: a, asked: map[int32][]want{}}
+	var inquiries []inquiry
 	for _, id := range a.valuesUsedBy(block, caller) {
 		if value := &a.Values[id]; value.Pointer == (hazard == NullPointer) && value.Kind != graph.Parameter {
-			b.queue = append(b.queue, inquiry{value: id, want: wanted, chooser: graph.None})
+			inquiries = append(inquiries, inquiry{value: id, want: wanted, chooser: graph.None})
 		}
 	}
-	for next := 0; next < min(len(b.queue), maxInquiries) && len(b.suspects) < maxSuspects; next++ {
-		b.follow(b.queue[next])
-	}
 	var blocks []int32
-	for _, suspect := range b.suspects {
+	for _, suspect := range a.investigate(inquiries) {
 		if suspect.Certain {
 			blocks = append(blocks, suspect.Block)
 		}

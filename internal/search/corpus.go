@@ -13,11 +13,13 @@ import (
 	"github.com/colorgo/colorgo/internal/mutate"
 )
 
-// version is an input and where it came from. It never changes.
+// version is an input and where it came from.
 type version struct {
 	input  []byte
 	parent *version
 	branch int32 // the block whose condition it was solved for, or None
+	// ranWhole means that its coverage has been seen to the end of its run, and probed that its lines have too.
+	ranWhole, probed atomic.Bool
 }
 
 func seedVersion(input []byte) *version { return &version{input: input, branch: graph.None} }

@@ -26,8 +26,7 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	if !w.working() {
 		return false, false
 	}
-	w.allow(usual, executor.Traced)
-	result, ok := w.run(v.input, executor.Traced)
+	result, cut, ok := w.traceToHorizon(v.input, usual)
 	if !ok {
 		return false, false
 	}
@@ -38,21 +37,36 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	}
 	w.tracedTime = result.Duration
 	w.countLosses(w.exec.Trace())
+	switch {
+	case !cut:
+		v.probed.Store(true)
+		w.followTrace()
+		novel = w.admit(v, result, executor.Traced)
+		if w.judge(v, result) { // confirming has replaced the trace
+			ok = w.working() && w.retrace(v)
+		}
+	case v.ranWhole.Swap(true):
+		w.followTrace()
+	default:
+		novel, ok = w.lookBeyond(v, result)
+	}
+	if ok {
+		w.flipper.reset(w.exec.Trace())
+	}
+	return novel, ok && len(w.route.Path) > 0
+}
+
+func (w *worker) retrace(v *version) bool {
+	_, _, ok := w.traceToHorizon(v.input, 0)
+	if ok {
+		w.followTrace()
+	}
+	return ok
+}
+
+func (w *worker) followTrace() {
 	w.route.Follow(w.painter, w.exec.Trace().Path)
 	w.clock.charge(len(w.route.Path), costPerStep)
-	novel = w.admit(v, result, executor.Traced)
-	if w.judge(v, result) { // confirming has replaced the trace
-		if !w.working() {
-			return novel, false
-		}
-		w.allow(0, executor.Traced)
-		if _, ok := w.run(v.input, executor.Traced); !ok {
-			return novel, false
-		}
-		w.route.Follow(w.painter, w.exec.Trace().Path)
-	}
-	w.flipper.reset(w.exec.Trace())
-	return novel, len(w.route.Path) > 0
 }
 
 // runBatch executes w.batch untraced, and keeps what is worth keeping.
@@ -113,6 +127,8 @@ func (w *worker) examine(v *version) {
 	if !w.working() {
 		return
 	}
+	v.ranWhole.Store(true)
+	v.probed.Store(true)
 	w.allow(0, executor.Guided)
 	result, ok := w.run(v.input, executor.Guided)
 	if !ok {

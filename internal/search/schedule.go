@@ -158,6 +158,9 @@ func (w *worker) visitNew() {
 	if e.claimed.Swap(true) {
 		return
 	}
+	if !e.probed.Load() {
+		w.examine(e.version)
+	}
 	w.measure(e)
 	if _, ok := w.traceRun(e.version); !ok {
 		return

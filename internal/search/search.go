@@ -3,6 +3,7 @@ package search
 import (
 	"context"
 	"errors"
+	"runtime"
 	"slices"
 	"sync"
 	"sync/atomic"
@@ -62,6 +63,9 @@ func New(options Options) *Search {
 	s := &Search{
 		options: options, atlas: colour.NewAtlas(program), corpus: newCorpus(len(program.Blocks)),
 		started: time.Now(), crashStacks: map[uint64]bool{}, allLosses: map[lossSite]int64{},
+	}
+	if runtime.GOMAXPROCS(0) > 1 { // most searches soon need it, and until then a core is idle
+		go s.atlas.Flow()
 	}
 	s.closest.Store(graph.None)
 	unreachable := s.atlas.Unreachable()

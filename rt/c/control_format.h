@@ -46,6 +46,7 @@ enum cg_request_flag {
     CG_NO_NOVELTY = 8,  /* the tables `seen` and `frequency` stay as they are */
     CG_INPUT_READY = 16, /* the input file needs no writing */
     CG_LOAD_LOCALE = 32, /* the program calls setlocale, so the server should load the user's */
+    CG_INPUT_TOUCHED = 64, /* another process has had the input file since the last request */
 };
 
 /* What the runtime has found out about the program. */
@@ -82,6 +83,7 @@ struct cg_request {
     uint64_t progress, results, seen, frequency, covered, probes, libraries, trace, size;
 
     uint64_t time_limit; /* of each run, in nanoseconds of processor time */
+    uint64_t horizon;    /* if not zero, a traced run is stopped soon after so many steps */
 };
 
 struct cg_progress {

@@ -43,7 +43,7 @@ static void write_file(long fd, const struct cg_input *input) {
 }
 
 /* The last run may have removed the file, or put something else in its place. */
-static void write_named_file(const char *path, const struct cg_input *input) {
+static void reopen_named_file(const char *path) {
     int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK;
     long fd = cg_syscall(SYS_open, path, flags, 0600);
     if (fd < 0) {
@@ -55,18 +55,17 @@ static void write_named_file(const char *path, const struct cg_input *input) {
         cg_fail(-fd);
     cg_syscall(SYS_fstat, fd, &lasting->file);
     lasting->file_size = lasting->file.st_size;
-    write_file(fd, input);
+    cg_syscall(SYS_dup3, fd, cg_fd(CG_SLOT_INPUT), O_CLOEXEC);
     cg_syscall(SYS_close, fd);
 }
 
 static void write_input_file(const struct cg_input *input) {
     const char *path = CG_TABLE(const char, input_path);
-    if (*path) {
-        write_named_file(path, input);
-        return;
-    }
-    if (lasting->file_size == UNKNOWN_SIZE)
+    if (lasting->file_size == UNKNOWN_SIZE) {
+        if (*path)
+            reopen_named_file(path);
         cg_syscall(SYS_fchmod, cg_fd(CG_SLOT_INPUT), 0600);
+    }
     write_file(cg_fd(CG_SLOT_INPUT), input);
 }
 
@@ -80,6 +79,8 @@ void cg_deliver(uint32_t index, struct cg_input *input) {
     };
     if (input->delivery != CG_DELIVER_FILE && input->delivery != CG_DELIVER_STDIN)
         return;
+    if (request->flags & CG_INPUT_TOUCHED)
+        cg_input_touched();
     if (!(request->flags & CG_INPUT_READY))
         write_input_file(input);
     if (input->delivery == CG_DELIVER_STDIN)

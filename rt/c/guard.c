@@ -123,8 +123,7 @@ static bool is_harmless(long number, const long args[6]) {
     case SYS_stat: case SYS_lstat: case SYS_statx: case SYS_statfs: case SYS_fstatfs: case SYS_access:
     case SYS_faccessat: case SYS_faccessat2: case SYS_readlink: case SYS_readlinkat: case SYS_getcwd:
     case SYS_fadvise64: case SYS_fsync: case SYS_fdatasync: case SYS_ftruncate: case SYS_msync:
-    case SYS_unlink: case SYS_unlinkat: case SYS_rename: case SYS_renameat: case SYS_mkdir: case SYS_mkdirat:
-    case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2:
+    case SYS_mkdir: case SYS_mkdirat: case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2:
     case SYS_getuid: case SYS_geteuid: case SYS_getgid: case SYS_getegid: case SYS_getppid: case SYS_getpgrp:
     case SYS_uname: case SYS_sysinfo: case SYS_getrandom: case SYS_getrlimit: case SYS_sched_getaffinity:
     case SYS_sched_yield: case SYS_getrusage: case SYS_times: case SYS_time: case SYS_gettimeofday:
@@ -155,6 +154,9 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
     case SYS_open: case SYS_openat: case SYS_creat: case SYS_truncate: case SYS_chmod: case SYS_fchmod:
     case SYS_fchmodat:
         return open_file(number, args);
+    case SYS_unlink: case SYS_unlinkat: case SYS_rename: case SYS_renameat:
+        cg_input_touched();
+        return perform(number, args);
     case SYS_close:
         return replace_descriptor(args[0], number, args);
     case SYS_dup2: case SYS_dup3:

@@ -21,7 +21,8 @@ struct cg_hot {
     uint32_t labelling;
     uint32_t pending;    /* how many threads have labels on the way into or out of a call */
     uint32_t outer_dead; /* has CG_DEAD_AFTER_CALL set if no frame below is live */
-    uint8_t unused[20];
+    uint32_t horizon;    /* the path's length at which the next call ends the run */
+    uint8_t unused[16];
     /* How many bytes are labelled among those whose addresses agree in their low 32 bits. */
     uint8_t filter[];
 };
@@ -33,6 +34,7 @@ struct cg_hot {
 #define CG_HOT_LABELLING (-32)
 #define CG_HOT_PENDING (-28)
 #define CG_HOT_OUTER_DEAD (-24)
+#define CG_HOT_HORIZON (-20)
 #define CG_HEADER_PATH_LENGTH 8
 
 /* The tag that stands for any model as a callee. */

@@ -16,6 +16,7 @@ LIES_AT(max_path, CG_HOT_MAX_PATH);
 LIES_AT(labelling, CG_HOT_LABELLING);
 LIES_AT(pending, CG_HOT_PENDING);
 LIES_AT(outer_dead, CG_HOT_OUTER_DEAD);
+LIES_AT(horizon, CG_HOT_HORIZON);
 _Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
 
 /* Address space only, with room for a wide test of the last count. */
@@ -79,6 +80,7 @@ void cg_hooks_begin(struct cg_trace_header *header, uint32_t max_path, bool labe
     cg_hot->header = header;
     cg_hot->max_path = max_path;
     cg_hot->labelling = labelling;
+    cg_hot->horizon = UINT32_MAX;
     cg_hot->outer_dead = CG_DEAD_AFTER_CALL;
 }
 

@@ -76,6 +76,8 @@ static void begin_run(void) {
     if (request->mode != CG_LEAN) {
         int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
         cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
+        if (request->horizon)
+            cg_trace_set_horizon(request->horizon);
     }
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);

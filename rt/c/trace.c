@@ -52,6 +52,11 @@ void cg_trace_begin(void *region, size_t region_size, const struct cg_input *inp
     }
 }
 
+void cg_trace_set_horizon(uint64_t steps) {
+    if (cg_hot && steps < cg_trace.max_path)
+        cg_hot->horizon = cg_hot->max_path = cg_trace.max_path = steps;
+}
+
 void cg_trace_end(void) {
     cg_trace.labelling = false;
     cg_hooks_end();

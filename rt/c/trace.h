@@ -27,6 +27,8 @@ struct cg_input {
 void cg_trace_init(void);
 /* Starts a guided or labelled run that writes to region, which need not be cleared. */
 void cg_trace_begin(void *region, size_t region_size, const struct cg_input *input, int mode);
+/* Ends the trace that has just begun after so many steps, and its run at the next call. */
+void cg_trace_set_horizon(uint64_t steps);
 /* Cleans the runtime's own tables for the next run. Safe in a signal handler, and without a begin. */
 void cg_trace_end(void);
 /* Labels size bytes at buffer as the input from offset on. For an argument, size leaves out the terminator. */
