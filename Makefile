@@ -3,6 +3,7 @@
 # make test     the tests
 # make lint     go vet and golangci-lint
 # make csmith   compare plain and instrumented builds of random programs
+# make bench    the figures of docs/benchmarks.md; BENCH_FLAGS are those of internal/bench/peers
 #
 # Z3 is built in when its headers are installed. Z3=no or Z3=yes overrides that.
 
@@ -18,7 +19,7 @@ GO_TAGS = $(if $(WITH_Z3),-tags z3)
 DEMO_SOURCE = examples/parser/parser.c
 DEMO_LINE = $(shell grep -n 'the demo reaches this line' $(DEMO_SOURCE) | cut -d: -f1)
 
-.PHONY: build demo test lint csmith clean
+.PHONY: build demo test lint csmith bench clean
 
 build:
 	$(GO_ENV) $(GO) build $(GO_TAGS) -ldflags '$(GO_LDFLAGS)' -o bin/colorgo ./cmd/colorgo
@@ -46,6 +47,12 @@ csmith:
 	@$(MAKE) --no-print-directory build
 	$(GO) test -count=1 -timeout=0 -v -run=TestCsmith ./internal/compiler \
 		-csmith=$(CSMITH_PROGRAMS) -colorgo=$(CURDIR)/bin/colorgo
+
+bench:
+	@sh .ci/need clang g++ libz3-dev afl++ duktape-dev $$(sort -u internal/bench/peers/testdata/*/packages)
+	@$(MAKE) --no-print-directory Z3=yes build
+	$(GO) run ./internal/bench/overhead -colorgo bin/colorgo
+	$(GO) run ./internal/bench/peers $(BENCH_FLAGS)
 
 clean:
 	rm -rf bin

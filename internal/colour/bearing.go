@@ -35,8 +35,8 @@ type Bearing struct {
 func (b *Bearing) Orient(route *Route, legs []Leg) {
 	b.Route, b.legs, b.exits = route, legs, route.atlas.exits()
 	b.onward = slices.Grow(b.onward[:0], len(b.Frames))[:len(b.Frames)]
-	for i, frame := range b.Frames {
-		way := onward{afterReturn: Far}
+	for i := range b.Frames {
+		frame, way := &b.Frames[i], onward{afterReturn: Far}
 		if frame.Parent != graph.None {
 			way.leg = b.onward[frame.Parent].leg
 			for _, edge := range b.atlas.Successors(frame.Call) {
@@ -59,6 +59,15 @@ func (b *Bearing) LocalDistance(step, block int32) Distance {
 	return leg.Local[block].Plus(leg.Rest)
 }
 
+// Detour is like Distance for a block that the step passed over. Where the step's function
+// returned anyway, a quicker way out gains nothing, so only the ways within it count.
+func (b *Bearing) Detour(step, block int32) Distance {
+	if b.Frames[b.FrameAt[step]].Return != graph.None {
+		return b.LocalDistance(step, block)
+	}
+	return b.Distance(step, block)
+}
+
 func (b *Bearing) distanceIn(frame, block int32) Distance {
 	way := b.onward[frame]
 	leg := &b.legs[way.leg]
@@ -67,6 +76,18 @@ func (b *Bearing) distanceIn(frame, block int32) Distance {
 		distance = min(distance, way.afterReturn.Plus(b.exits[block]))
 	}
 	return distance
+}
+
+// Next returns the step after a given one, passing over any call that cannot lead to the goal and that returned.
+func (b *Bearing) Next(step int32) int32 {
+	for step++; int(step) < len(b.Path); {
+		frame := &b.Frames[b.FrameAt[step]]
+		if frame.Start != step || frame.Return == graph.None || b.LocalDistance(step, b.Path[step]) != Far {
+			break
+		}
+		step = frame.Return + 1
+	}
+	return step
 }
 
 // Arrives reports whether a step is in a goal block with the whole call chain on its stack.

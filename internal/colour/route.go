@@ -26,6 +26,7 @@ type Frame struct {
 	Call   int32 // the parent's block that was running, or None
 	Func   int32
 	Start  int32 // its first step
+	Return int32 // the step at which it returned, or None
 	// Context is a hash of the nearest few calls on the stack.
 	Context uint32
 }
@@ -38,6 +39,7 @@ func (r *Route) Follow(p *Painter, path []int32) {
 	blocks, frame, last := p.Blocks, int32(graph.None), int32(graph.None)
 	for step, block := range path {
 		if last != graph.None && (blocks[last].End == graph.EndReturn || blocks[last].End == graph.EndResume) {
+			r.Frames[frame].Return = int32(step - 1)
 			frame, last = r.Frames[frame].Parent, r.Frames[frame].Call
 		}
 		fn := blocks[block].Func
@@ -60,7 +62,7 @@ func (r *Route) push(parent, call, fn, step int32) int32 {
 		const shift = 32/contextDepth + 1 // so that older calls drop out
 		context = r.Frames[parent].Context<<shift ^ uint32(call)*0x9e3779b1>>(32-shift)
 	}
-	r.Frames = append(r.Frames, Frame{Parent: parent, Call: call, Func: fn, Start: step, Context: context})
+	r.Frames = append(r.Frames, Frame{Parent: parent, Call: call, Func: fn, Start: step, Return: graph.None, Context: context})
 	return int32(len(r.Frames) - 1)
 }
 

@@ -285,3 +285,26 @@ func TestErrors(t *testing.T) {
 		}
 	}
 }
+
+func TestSanitizedRunsLeaveNothingBehind(t *testing.T) {
+	e := start(t, Config{Program: build(t, "program.c", asan)})
+	for range 3 {
+		for i, result := range runBatch(t, e, Lean, "blocks", "check", "overflow", "blocks", "check") {
+			if i != 2 {
+				wantEnding(t, fmt.Sprint("run ", i), result, Exited, 0)
+			}
+		}
+	}
+}
+
+func TestConfirmLeavesNoTailInTheInputFile(t *testing.T) {
+	e := start(t, Config{Args: fileArgs, Extension: ".in"})
+	run(t, e, "1", Lean)
+	if _, _, err := e.Confirm(save(t, "1111")); err != nil {
+		t.Fatal(err)
+	}
+	run(t, e, "1", Lean)
+	if !slices.Contains(e.Covered(), BlockCount{firstDigit + 1, 1}) {
+		t.Errorf("a run of one digit covered %v", e.Covered())
+	}
+}

@@ -18,14 +18,18 @@ type version struct {
 	input  []byte
 	parent *version
 	branch int32 // the block whose condition it was solved for, or None
-	// ranWhole means that its coverage has been seen to the end of its run, and probed that its lines have too.
-	ranWhole, probed atomic.Bool
+	// ranWhole means that its coverage has been seen to the end of its run.
+	ranWhole atomic.Bool
+	// horizon is how many steps it, or an ancestor, has needed to come to its nearest point.
+	horizon atomic.Int32
 }
 
 func seedVersion(input []byte) *version { return &version{input: input, branch: graph.None} }
 
 func (v *version) child(input []byte, branch int32) *version {
-	return &version{input: input, parent: v, branch: branch}
+	child := &version{input: input, parent: v, branch: branch}
+	child.horizon.Store(v.horizon.Load())
+	return child
 }
 
 func (v *version) history() []Change {
@@ -45,6 +49,7 @@ type entry struct {
 	// newBlocks counts those that nothing had run before.
 	newBlocks int
 	took      atomic.Int64 // by a lean run, in nanoseconds
+	timed     bool         // took is not an estimate
 	crashed   bool
 
 	claimed   atomic.Bool // a worker has made its first visit

@@ -51,13 +51,13 @@ func (w *worker) findDeviations(g *goal, from, to int32, noise int, course *colo
 	route.Orient(&w.route, g.legs)
 	w.clock.charge(int(to-from), costPerStep)
 	decisions := w.flipper.decisionsFrom(from)
-	for step := from; step < min(to, int32(len(route.Path))-1); step++ {
+	for step := from; step < min(to, int32(len(route.Path))-1); step = route.Next(step) {
 		block, next := route.Path[step], route.Path[step+1]
 		info := &w.atlas.Blocks[block]
 		if info.End == graph.EndBranch || info.End == graph.EndSwitch {
 			taken := route.Distance(step, next)
 			for _, edge := range w.atlas.Successors(block) {
-				if distance := route.Distance(step, edge.To); distance < taken && (course == nil || course.Distance(step, edge.To) != colour.Far) {
+				if distance := route.Detour(step, edge.To); distance < taken && (course == nil || course.Distance(step, edge.To) != colour.Far) {
 					f.note(edge.To, edge.To, step, distance, decisions.at(step))
 				}
 			}
@@ -146,7 +146,7 @@ func (w *worker) chooseInstance(events []*trace.Event, vary bool) *trace.Event {
 // arrival returns the first step from the given one at which the run is at a goal, or None.
 func (w *worker) arrival(g *goal, from int32) int32 {
 	w.bearing.Orient(&w.route, g.legs)
-	for step := from; step < int32(len(w.route.Path)); step++ {
+	for step := from; step < int32(len(w.route.Path)); step = w.bearing.Next(step) {
 		if w.bearing.Arrives(step) {
 			return step
 		}

@@ -42,6 +42,7 @@ type goal struct {
 	// yardstick holds distances without weights, which stay comparable over time.
 	yardstick []colour.Distance
 	errands   []errand
+	pledges   []pledge
 }
 
 // errand is a goal that serves another, where that one is still distance away.

@@ -1,9 +1,11 @@
 package search
 
 import (
+	"math"
 	"slices"
 	"time"
 
+	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/mutate"
@@ -20,6 +22,9 @@ const (
 // havoc is what mutation remembers between rounds.
 type havoc struct {
 	rounds int
+	// heatedAt is the round in which closest last fell.
+	heatedAt int
+	closest  colour.Distance
 	// took holds the time of the same inputs in each untraced mode, with older trials fading.
 	took [executor.Guided + 1]time.Duration
 }
@@ -28,10 +33,10 @@ func (h *havoc) guidedIsCheaper() bool { return h.took[executor.Guided] < h.took
 
 // mutateRound runs variations of one input.
 func (w *worker) mutateRound() {
-	e, near := w.pickForMutation()
+	e, near := affordable(w, w.pickForMutation)
 	e.mutations.Add(1)
 	plan := mutate.Plan{Input: e.input, Shape: e.shape.Load(), Fine: w.random.IntN(4) != 0 == near}
-	runs := w.executionsLeft(min(maxRound, max(4, int(int64(roundTime)/e.price()))))
+	runs := w.executionsLeft(min(maxRound, max(2, int(w.energy(e)*float64(roundTime)/float64(e.price())))))
 	for i := range runs {
 		if i%8 == 0 {
 			plan.Donor = w.entries[w.random.IntN(len(w.entries))].input
@@ -40,10 +45,24 @@ func (w *worker) mutateRound() {
 			break
 		}
 	}
-	if w.havoc.rounds++; w.havoc.rounds%trialEvery == 1 && w.aim.reach.Stops && !w.clock.estimated {
+	if w.havoc.rounds++; w.havoc.rounds%trialEvery == 1 && w.aim.reach.Stops && !w.clock.estimated && e.price() < int64(roundTime) {
 		w.timeModes(e)
 	}
 	w.runBatch(w.untracedMode(), e, func(_ int, input []byte) *version { return e.child(input, graph.None) })
+}
+
+// energy scales an input's round, by annealing. At first all get the same, and as the search
+// cools, one as near as any gets up to twice as much and a far one half. Getting nearer heats it again.
+func (w *worker) energy(e *entry) float64 {
+	const coolingRounds, middling = 64.0, 4 * colour.BranchCost
+	h, closest := &w.havoc, w.goals.focus.closest
+	if closest < h.closest {
+		h.heatedAt = h.rounds
+	}
+	h.closest = closest
+	temperature := math.Exp2(-float64(h.rounds-h.heatedAt) / coolingRounds)
+	beyond := max(0, float64(w.promise(e))-float64(closest)) / float64(middling)
+	return math.Exp2((1 - temperature) * (1 - min(beyond, 2)))
 }
 
 // timeModes finds out whether early stop saves more than the slower code that it needs costs.

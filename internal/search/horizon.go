@@ -15,38 +15,31 @@ const (
 	horizonGrowth  = 4
 )
 
-func (w *worker) horizon() int {
-	return max(nearestHorizon, w.neededHorizon, int(w.clock.now()/agePerStep))
-}
-
 // traceToHorizon leaves the trace of an input, and reports whether the horizon cut it.
-func (w *worker) traceToHorizon(input []byte, usual time.Duration) (result executor.Result, cut, ok bool) {
-	horizon := w.horizon()
+func (w *worker) traceToHorizon(v *version, usual time.Duration) (result executor.Result, cut, ok bool) {
+	horizon := max(nearestHorizon, int(v.horizon.Load()), int(w.clock.now()/agePerStep))
 	w.exec.SetHorizon(horizon)
 	w.allow(usual, executor.Traced)
-	result, ok = w.run(input, executor.Traced)
+	result, ok = w.run(v.input, executor.Traced)
 	return result, ok && result.Outcome != executor.TimedOut && len(w.exec.Trace().Path) >= horizon, ok
 }
 
-// lookBeyond runs the whole of an input whose trace was cut, for what it covers and reaches. It moves
-// the horizon back as far as the run's nearest point to the focus, and leaves the route on a trace up to there.
-func (w *worker) lookBeyond(v *version, traced executor.Result) (novel, ok bool) {
-	inTrace := w.nearestInTrace()
-	if traced.Hit {
+// lookBeyond runs the whole of an input whose trace was cut, for what it covers and reaches. It moves the
+// input's horizon back as far as the run's nearest point to the focus, and leaves the route on a trace up to there.
+func (w *worker) lookBeyond(v *version, hit bool, usual time.Duration) (novel, ok bool) {
+	inTrace, steps := w.nearestInTrace(), len(w.exec.Trace().Path)
+	if hit {
 		w.examine(v)
 	}
-	if !w.working() {
-		return false, false
-	}
-	novel, nearest := w.runWhole(v)
-	for cut := true; cut && w.working(); inTrace = w.nearestInTrace() {
+	novel, nearest, ok := w.runWhole(v, usual)
+	for cut, current := true, false; ok && cut && (!current || inTrace > nearest); current = true {
 		if inTrace > nearest {
-			w.neededHorizon = w.horizon() * horizonGrowth
-		} else if ok {
-			break
+			v.horizon.Store(int32(steps * horizonGrowth))
 		}
-		if _, cut, ok = w.traceToHorizon(v.input, 0); !ok {
-			return novel, false
+		var result executor.Result
+		result, cut, ok = w.traceToHorizon(v, usual*horizonGrowth)
+		if ok = ok && result.Outcome != executor.TimedOut && w.working(); ok {
+			w.tracedTime, inTrace, steps = result.Duration, w.nearestInTrace(), len(w.exec.Trace().Path)
 		}
 	}
 	if ok {
@@ -56,12 +49,19 @@ func (w *worker) lookBeyond(v *version, traced executor.Result) (novel, ok bool)
 }
 
 // runWhole runs an input untraced. It reports whether that was new, and how near it came to the focus.
-func (w *worker) runWhole(v *version) (novel bool, nearest colour.Distance) {
+func (w *worker) runWhole(v *version, usual time.Duration) (novel bool, nearest colour.Distance, ok bool) {
+	if !w.working() {
+		return false, 0, false
+	}
 	mode := w.untracedMode()
-	w.allow(0, mode)
+	w.allow(usual, mode)
 	result, ok := w.run(v.input, mode)
-	if !ok || result.Outcome == executor.TimedOut && !result.Hit {
-		return false, colour.Far
+	if !ok {
+		return false, 0, false
+	}
+	if result.Outcome == executor.TimedOut && !result.Hit && usual != 0 {
+		w.postpone(v)
+		return false, 0, false
 	}
 	nearest = colour.Far
 	for _, hit := range w.exec.Covered() {
@@ -69,11 +69,12 @@ func (w *worker) runWhole(v *version) (novel bool, nearest colour.Distance) {
 	}
 	result.Novel = executor.NewCount // the traced run has already marked its part as seen
 	novel = w.admit(v, result, mode)
-	// Any other input is probed at its first visit.
 	if result.Hit || result.Outcome == executor.Crashed || w.untracedMode() != mode || novel && len(w.aim.open) > 1 {
 		w.examine(v)
+	} else if novel {
+		w.pace.unprobed = append(w.pace.unprobed, unprobed{v, w.clock.now() + slowShare*w.clock.leanDuration(&result, mode)})
 	}
-	return novel, nearest
+	return novel, nearest, w.working()
 }
 
 func (w *worker) nearestInTrace() colour.Distance {

@@ -24,6 +24,23 @@ type pace struct {
 	seedTime time.Duration // zero until the seeds have run
 	deferred []*version
 	slowTime time.Duration // spent on those
+	unprobed []unprobed
+}
+
+// unprobed is a long input that has only had a lean run, which cannot show a line. Looking again is dear, and seldom tells anything.
+type unprobed struct {
+	*version
+	due time.Duration
+}
+
+// calibrate takes the limits' scale from the slowest seed.
+func (w *worker) calibrate() {
+	w.pace.seedTime = time.Nanosecond
+	for _, e := range w.entries {
+		if e.parent == nil {
+			w.pace.seedTime = max(w.pace.seedTime, time.Duration(e.took.Load()))
+		}
+	}
 }
 
 // ceiling is the limit for an input that is known to be worth running.
@@ -63,6 +80,10 @@ func (w *worker) postpone(v *version) {
 // retrySlow gives a postponed input the longest limit, if there is time for that.
 func (w *worker) retrySlow() {
 	p, began := &w.pace, w.clock.now()
+	if len(p.unprobed) > 0 && p.unprobed[0].due <= began {
+		w.examine(p.unprobed[0].version)
+		p.unprobed = p.unprobed[1:]
+	}
 	if len(p.deferred) == 0 || p.slowTime > began/slowShare {
 		return
 	}
@@ -77,7 +98,7 @@ func (w *worker) retrySlow() {
 
 // measure times an entry untraced, since the run that found it was a slower kind.
 func (w *worker) measure(e *entry) {
-	if w.clock.estimated {
+	if w.clock.estimated || e.timed {
 		return
 	}
 	w.allow(0, executor.Lean)

@@ -2,7 +2,6 @@ package search
 
 import (
 	"hash/maphash"
-	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -29,7 +28,9 @@ func (w *worker) followPaper() {
 			if _, ok := w.traceRun(v); !ok {
 				continue
 			}
-			w.pace.seedTime = max(1, time.Duration(w.entries[0].took.Load()))
+			if v.parent == nil {
+				w.calibrate()
+			}
 			for _, child := range w.paperFlips(q, v) {
 				if hash := maphash.Bytes(inputSeed, child.input); !seen[hash] {
 					seen[hash] = true

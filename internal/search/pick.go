@@ -2,10 +2,27 @@ package search
 
 import (
 	"math/bits"
+	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/graph"
 )
+
+// affordable draws entries until one is worth its price, and returns the cheapest drawn if none is.
+// So a slow input gets about as much time as a quick one, and not as many turns.
+func affordable[T any](w *worker, draw func() (*entry, T)) (e *entry, reason T) {
+	const draws, fairPrice = 6, 300 * time.Microsecond
+	for range draws {
+		next, why := draw()
+		if next == nil || w.random.Int64N(next.price()) < int64(fairPrice) {
+			return next, why
+		}
+		if e == nil || next.price() < e.price() {
+			e, reason = next, why
+		}
+	}
+	return e, reason
+}
 
 // nearBlock picks a covered block near a goal. The higher the temperature, the less nearness counts.
 func (w *worker) nearBlock(g *goal, temperature int) int32 {

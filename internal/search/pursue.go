@@ -71,6 +71,9 @@ func (w *worker) pursue(start *version, waypoint *goal, patience int, bold bool)
 	if _, ok := w.traceRun(start); !ok {
 		return
 	}
+	if w.pace.seedTime == 0 {
+		w.calibrate()
+	}
 	p := pursuit{
 		worker: w, quest: w.goals.focus.quest, current: start, waypoint: waypoint, usual: max(1, w.tracedTime), bold: bold, roomy: bold && w.random.IntN(2) == 0,
 		tried: map[uint64]bool{maphash.Bytes(inputSeed, start.input): true}, flipped: map[[2]int32]bool{},
@@ -131,7 +134,7 @@ func (p *pursuit) survey() {
 	}
 	p.course.Orient(&p.route, p.stageGoal.legs)
 	nearest := colour.Far
-	for step := p.stageStart; step < int32(len(p.route.Path)); step++ {
+	for step := p.stageStart; step < int32(len(p.route.Path)); step = p.course.Next(step) {
 		nearest = min(nearest, p.course.LocalDistance(step, p.route.Path[step]))
 	}
 	const perStage = 1000
@@ -172,6 +175,9 @@ func (p *pursuit) take(m move) (novel, ok bool) {
 	} else if m.relaxed || divergence(plan, p.route.Path) < len(plan) {
 		mended, alive := p.repair(plan, changedBytes(nil, before, m.input))
 		novel, ok = novel || mended, alive
+		if m.relaxed && p.derailed && len(p.errands) == 0 && m.side != graph.None && len(before) == len(m.input) {
+			p.notePledge(newPledge(before, m.input, p.goals.spread[m.side]))
+		}
 	}
 	if novel && m.side != graph.None {
 		p.failures[m.side] = 0

@@ -26,7 +26,7 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	if !w.working() {
 		return false, false
 	}
-	result, cut, ok := w.traceToHorizon(v.input, usual)
+	result, cut, ok := w.traceToHorizon(v, usual)
 	if !ok {
 		return false, false
 	}
@@ -39,7 +39,6 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	w.countLosses(w.exec.Trace())
 	switch {
 	case !cut:
-		v.probed.Store(true)
 		w.followTrace()
 		novel = w.admit(v, result, executor.Traced)
 		if w.judge(v, result) { // confirming has replaced the trace
@@ -48,7 +47,7 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	case v.ranWhole.Swap(true):
 		w.followTrace()
 	default:
-		novel, ok = w.lookBeyond(v, result)
+		novel, ok = w.lookBeyond(v, result.Hit, usual)
 	}
 	if ok {
 		w.flipper.reset(w.exec.Trace())
@@ -57,7 +56,7 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 }
 
 func (w *worker) retrace(v *version) bool {
-	_, _, ok := w.traceToHorizon(v.input, 0)
+	_, _, ok := w.traceToHorizon(v, 0)
 	if ok {
 		w.followTrace()
 	}
@@ -128,7 +127,6 @@ func (w *worker) examine(v *version) {
 		return
 	}
 	v.ranWhole.Store(true)
-	v.probed.Store(true)
 	w.allow(0, executor.Guided)
 	result, ok := w.run(v.input, executor.Guided)
 	if !ok {
@@ -147,7 +145,7 @@ func (w *worker) admit(v *version, result executor.Result, mode executor.Mode) b
 	if result.Novel == executor.None && len(w.entries) > 0 {
 		return false
 	}
-	e := &entry{version: v, crashed: result.Outcome == executor.Crashed}
+	e := &entry{version: v, timed: mode == executor.Lean, crashed: result.Outcome == executor.Crashed}
 	e.took.Store(int64(w.clock.leanDuration(&result, mode)))
 	run := w.exec.Covered()
 	if !w.corpus.admit(e, run, w.aim.relevant, w.random) {

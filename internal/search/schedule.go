@@ -89,13 +89,7 @@ func (w *worker) start() {
 	if w.job == 0 && len(w.entries) > 0 && w.working() {
 		w.measure(w.entries[0]) // its first run paid for the process's page faults
 	}
-	slowest := time.Nanosecond
-	for _, e := range w.entries {
-		if e.parent == nil {
-			slowest = max(slowest, time.Duration(e.took.Load()))
-		}
-	}
-	w.pace.seedTime = slowest
+	w.calibrate()
 }
 
 // perform gives a turn to the activity that is most behind its share.
@@ -131,7 +125,13 @@ func (a *activity) yield() float64 {
 
 // urgency ranks an entry for attention: lower is sooner.
 func (w *worker) urgency(e *entry) int {
-	urgency := int(min(w.freshDistance(e), farthestRank)) + 4*bits.Len64(uint64(e.price()))
+	// Far from the nearest point, distances are rough guesses, so there only their doublings count.
+	const trusted, farthest = 3 * colour.BranchCost, 128 * colour.BranchCost
+	beyond := max(0, int(min(w.promise(e), farthest))-int(min(w.goals.focus.closest, farthest)))
+	if doublings := bits.Len(uint(beyond / int(trusted))); doublings > 0 {
+		beyond = int(trusted) + int(colour.BranchCost)*(doublings-1)
+	}
+	urgency := beyond + 4*bits.Len64(uint64(e.price()))
 	if e.newBlocks == 0 {
 		urgency += 6 * int(colour.BranchCost)
 	}
@@ -158,9 +158,6 @@ func (w *worker) visitNew() {
 	if e.claimed.Swap(true) {
 		return
 	}
-	if !e.probed.Load() {
-		w.examine(e.version)
-	}
 	w.measure(e)
 	if _, ok := w.traceRun(e.version); !ok {
 		return
@@ -173,12 +170,12 @@ func (w *worker) visitNew() {
 }
 
 func (w *worker) pursueNear() {
-	e, errand := w.nearEntry()
+	e, errand := affordable(w, w.nearEntry)
 	w.pursue(e.version, errand, w.patience(), true)
 }
 
 func (w *worker) pursueFrontier() {
-	if e, side := w.frontierEntry(); e != nil {
+	if e, side := affordable(w, w.frontierEntry); e != nil {
 		w.pursue(e.version, w.goal(goalKey{kind: oneBlock, a: side}), w.patience(), true)
 	}
 }
@@ -189,17 +186,21 @@ func (w *worker) patience() int {
 }
 
 func (w *worker) widenAgain() {
-	var e *entry
-	switch w.random.IntN(3) {
-	case 0:
-		e, _ = w.nearEntry()
-	case 1:
-		e = w.rareEntry()
-	default:
-		e = w.youngEntry(func(e *entry) int32 { return e.widenings.Load() })
-	}
+	e, _ := affordable(w, w.pickForWidening)
 	if _, ok := w.traceRun(e.version); ok {
 		w.widen(e, true)
+	}
+}
+
+// pickForWidening chooses an input for being near the target, for running a rare block, or for being new.
+func (w *worker) pickForWidening() (*entry, *goal) {
+	switch w.random.IntN(3) {
+	case 0:
+		return w.nearEntry()
+	case 1:
+		return w.rareEntry(), nil
+	default:
+		return w.youngEntry(func(e *entry) int32 { return e.widenings.Load() }), nil
 	}
 }
 

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"math/bits"
 	"slices"
 	"time"
@@ -65,9 +66,9 @@ func (w *worker) widen(e *entry, again bool) {
 	}
 	w.findOpenings(again)
 	v.branches = v.branches[:0]
-	deadline := w.clock.now() + widenTime
+	deadline, mostFlips := w.clock.now()+widenTime, min(max(16, int(int64(4*widenTime)/e.price())), 1024)
 	for i := range v.openings {
-		if w.clock.now() > deadline || w.batch.Len() >= w.executionsLeft(1024) {
+		if w.clock.now() > deadline || w.batch.Len() >= w.executionsLeft(mostFlips) {
 			break
 		}
 		w.openUp(&v.openings[i], again)
@@ -171,10 +172,25 @@ func (w *worker) openUp(o *opening, again bool) {
 	}
 	w.queueFlip(input, block)
 	first, last := w.learnToken(t.Input, input)
+	if first == last && len(input) == len(t.Input) && input[first] == t.Input[first]+1 && comparesOrder(t, o.event) {
+		w.queueFlip(overshoot(input, first), block)
+	}
 	// In text, what was there may still be needed after the new token.
 	if first <= last && len(input) == len(t.Input) && t.Filler() != 0 && (again || wanted.relax) {
 		w.queueFlip(slices.Concat(input[:last+1], t.Input[first:]), block)
 	}
+}
+
+func comparesOrder(t *trace.Trace, event *trace.Event) bool {
+	op := t.Op(event.Label)
+	return event.Kind == trace.Branch && op != rt.OpEq && op != rt.OpNe
+}
+
+// overshoot raises a count well beyond the solver's least change, which gains a loop only one round.
+func overshoot(input []byte, offset int) []byte {
+	further := slices.Clone(input)
+	further[offset] = byte(min(3*int(input[offset])+8, math.MaxUint8))
+	return further
 }
 
 func (w *worker) queueFlip(input []byte, block int32) {

@@ -39,8 +39,6 @@ type worker struct {
 
 	// tracedTime is how long the last traced run took.
 	tracedTime time.Duration
-	// neededHorizon is how many steps a run has needed to come to its nearest point.
-	neededHorizon int
 
 	// entries is the part of the corpus that covered and coveredList reflect.
 	entries     []*entry

@@ -22,6 +22,7 @@ __attribute__((weak)) void __asan_init(void), __msan_init(void), __tsan_init(voi
 
 bool cg_is_harness(void) { return &__colorgo_is_harness != NULL; }
 bool cg_has_shadow_sanitizer(void) { return __asan_init || __msan_init || __tsan_init; }
+bool cg_has_address_sanitizer(void) { return __asan_init; }
 
 /* Finds our variable and switches it off, so that programs which this one executes run as usual. */
 static bool take_variable(char **environment) {

@@ -43,6 +43,7 @@ static inline void cg_report(enum cg_finding finding) { cg_control.progress->fin
 /* attach.c */
 bool cg_is_harness(void);
 bool cg_has_shadow_sanitizer(void);
+bool cg_has_address_sanitizer(void);
 
 /* server.c */
 void cg_reply(enum cg_message_kind kind, uint32_t value);

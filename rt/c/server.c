@@ -24,6 +24,9 @@
 #pragma weak _Fork
 pid_t _Fork(void);
 
+/* std::locale::classic, in a program that has libstdc++. Its first call builds every facet. */
+void _ZNSt6locale7classicEv(void) __attribute__((weak));
+
 static long startup_offsets[MAX_STARTUP_DESCRIPTORS];
 
 void cg_reply(enum cg_message_kind kind, uint32_t value) {
@@ -117,7 +120,7 @@ static void finish_startup(void) {
     if (!survey_descriptors() || !__libc_single_threaded || has_children() || read_input)
         cg_report(CG_UNCLEAN_START);
     kill_orphans(); /* if there are any, the search starts another server */
-    if (cg_has_shadow_sanitizer())
+    if (cg_has_shadow_sanitizer() && !cg_has_address_sanitizer())
         cg_report(CG_NO_SNAPSHOT);
     if (cg_is_harness())
         cg_report(CG_IS_HARNESS);
@@ -126,6 +129,8 @@ static void finish_startup(void) {
     setvbuf(stdout, NULL, _IOFBF, 0); /* allocates the buffer */
     if (cg_control.request->flags & CG_LOAD_LOCALE)
         load_locale();
+    if (_ZNSt6locale7classicEv)
+        _ZNSt6locale7classicEv();
 }
 
 /* Kills a runner with all its descendants, and returns its wait status. */

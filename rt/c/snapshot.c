@@ -13,11 +13,15 @@
 
 #include "control.h"
 #include "kernel.h"
+#include "pagemap.h"
 #include "reserve.h"
 
 #define MAX_REGIONS 1024
 #define MAX_MAPS_SIZE (1 << 20)
 #define MAX_PAGES (((size_t)16 << 30) / CG_PAGE)
+#define MAX_SCANNED_PAGES (((size_t)32 << 40) / CG_PAGE) /* enough for AddressSanitizer's shadow */
+#define MAX_EXTENTS (1 << 22)
+#define MAX_RESERVED 256
 #define MAX_SAVED_PAGES (((size_t)512 << 20) / CG_PAGE)
 #define ENTRIES_AT_ONCE 1024
 #define POPULATE_WRITE 23 /* an advice that older headers lack */
@@ -25,11 +29,6 @@
 /* One greedy run must not slow all later ones, so now and then pages that began as zeros are given back. */
 #define RUNS_BETWEEN_TRIMS 4096
 #define PAGES_WORTH_TRIMMING 64
-
-#define PAGE_PRESENT (1ull << 63)
-#define PAGE_SWAPPED (1ull << 62)
-#define PAGE_OF_FILE (1ull << 61)
-#define PAGE_EXCLUSIVE (1ull << 56)
 
 struct region {
     uintptr_t start;
@@ -46,7 +45,8 @@ struct extent {
 };
 
 static struct snapshot {
-    size_t num_regions, num_pages, num_saved, num_extents;
+    size_t num_regions, num_pages, num_saved, num_extents, num_reserved;
+    bool can_scan;
     long faults;
     unsigned runs;
     /* The pages by which runs grow the heap, and the first of their extents. */
@@ -56,6 +56,7 @@ static struct snapshot {
     uint32_t *slots; /* for each page: zero if it holds zeros, or else one more than its index in `saved` */
     char *saved;
     struct extent *extents;
+    struct cg_range reserved[MAX_RESERVED]; /* address space with no access, which an allocator has set aside */
     struct region regions[MAX_REGIONS];
 } *snapshot;
 
@@ -67,12 +68,11 @@ static long count_faults(void) {
 
 typedef bool page_visitor(const struct region *region, size_t page, uint64_t entry);
 
-static inline bool visit_pages(const struct region *region, page_visitor *visit) {
+static inline bool visit_range(const struct region *region, size_t first, size_t end, page_visitor *visit) {
     uint64_t entries[ENTRIES_AT_ONCE];
-    for (size_t first = 0; first < region->pages; first += ENTRIES_AT_ONCE) {
-        size_t count = region->pages - first < ENTRIES_AT_ONCE ? region->pages - first : ENTRIES_AT_ONCE;
-        long size = count * sizeof *entries, offset = (region->start / CG_PAGE + first) * sizeof *entries;
-        if (cg_syscall(SYS_pread64, cg_fd(CG_SLOT_PAGEMAP), entries, size, offset) != size)
+    for (; first < end; first += ENTRIES_AT_ONCE) {
+        size_t count = end - first < ENTRIES_AT_ONCE ? end - first : ENTRIES_AT_ONCE;
+        if (!cg_pagemap_read(region->start + first * CG_PAGE, entries, count))
             return false;
         for (size_t i = 0; i < count; i++)
             if (!visit(region, first + i, entries[i]))
@@ -81,8 +81,24 @@ static inline bool visit_pages(const struct region *region, page_visitor *visit)
     return true;
 }
 
+/* Of a large anonymous region it may leave out the pages that have never been written. */
+static inline bool visit_pages(const struct region *region, page_visitor *visit) {
+    if (!region->anonymous || region->pages <= ENTRIES_AT_ONCE || !snapshot->can_scan)
+        return visit_range(region, 0, region->pages, visit);
+    struct cg_range rest = {region->start, region->start + region->pages * CG_PAGE}, found[CG_MOST_SCANNED];
+    while (rest.start < rest.end) {
+        long count = cg_pagemap_scan(&rest, found, CG_MOST_SCANNED);
+        if (count < 0)
+            return false;
+        for (const struct cg_range *range = found; range < found + count; range++)
+            if (!visit_range(region, (range->start - region->start) / CG_PAGE, (range->end - region->start) / CG_PAGE, visit))
+                return false;
+    }
+    return true;
+}
+
 static bool assign_slot(const struct region *region, size_t page, uint64_t entry) {
-    if (region->anonymous && !(entry & (PAGE_PRESENT | PAGE_SWAPPED)))
+    if (region->anonymous && !(entry & (CG_PAGE_PRESENT | CG_PAGE_SWAPPED)))
         return true;
     if (snapshot->num_saved == MAX_SAVED_PAGES)
         return false;
@@ -96,8 +112,8 @@ static char *saved_copy(const struct region *region, size_t page) {
 }
 
 static bool note_if_dirty(const struct region *region, size_t page, uint64_t entry) {
-    bool own = (entry & (PAGE_PRESENT | PAGE_OF_FILE | PAGE_EXCLUSIVE)) == (PAGE_PRESENT | PAGE_EXCLUSIVE);
-    if (!own && !(entry & PAGE_SWAPPED))
+    bool own = (entry & (CG_PAGE_PRESENT | CG_PAGE_OF_FILE | CG_PAGE_EXCLUSIVE)) == (CG_PAGE_PRESENT | CG_PAGE_EXCLUSIVE);
+    if (!own && !(entry & CG_PAGE_SWAPPED))
         return true;
     struct extent next = {(char *)region->start + page * CG_PAGE, saved_copy(region, page), CG_PAGE};
     if (snapshot->num_extents > snapshot->first_heap_extent) {
@@ -107,6 +123,8 @@ static bool note_if_dirty(const struct region *region, size_t page, uint64_t ent
             return true;
         }
     }
+    if (snapshot->num_extents == MAX_EXTENTS)
+        return false;
     snapshot->extents[snapshot->num_extents++] = next;
     return true;
 }
@@ -126,7 +144,8 @@ static bool add_region(uintptr_t start, uintptr_t end, bool anonymous) {
     if (start >= end)
         return true;
     size_t pages = (end - start) / CG_PAGE;
-    if (snapshot->num_regions == MAX_REGIONS || snapshot->num_pages + pages > MAX_PAGES)
+    if (snapshot->num_regions == MAX_REGIONS || snapshot->num_pages + pages > (snapshot->can_scan ? MAX_SCANNED_PAGES : MAX_PAGES) ||
+        (!anonymous && pages > MAX_PAGES))
         return false;
     snapshot->regions[snapshot->num_regions++] = (struct region){start, pages, anonymous, snapshot->num_pages};
     snapshot->num_pages += pages;
@@ -136,9 +155,11 @@ static bool add_region(uintptr_t start, uintptr_t end, bool anonymous) {
 /* Takes a line such as "7f00-7f10 rw-p 00000000 00:00 0 [heap]". */
 static bool add_mapping(char *line) {
     uintptr_t start = strtoul(line, &line, 16), end = strtoul(line + 1, &line, 16);
+    bool anonymous = strncmp(strchr(line + 6, ' '), " 00:00 0", 8) == 0;
+    if (anonymous && strncmp(line, " ---p", 5) == 0 && snapshot->num_reserved < MAX_RESERVED)
+        snapshot->reserved[snapshot->num_reserved++] = (struct cg_range){start, end};
     if (line[2] != 'w' || line[4] != 'p')
         return true;
-    bool anonymous = strncmp(strchr(line + 6, ' '), " 00:00 0", 8) == 0;
     return add_region(start, end < cg_reserve_start ? end : cg_reserve_start, anonymous) &&
            add_region(start > cg_reserve_end ? start : cg_reserve_end, end, anonymous);
 }
@@ -157,16 +178,16 @@ static bool find_regions(void) {
     return true;
 }
 
-static bool open_pagemap(void) {
-    long fd = cg_syscall(SYS_open, "/proc/self/pagemap", O_RDONLY);
-    bool moved = cg_syscall(SYS_dup3, fd, cg_fd(CG_SLOT_PAGEMAP), O_CLOEXEC) >= 0;
-    cg_syscall(SYS_close, fd);
-    return moved;
+static bool save_page(const struct region *region, size_t page, uint64_t entry) {
+    (void)entry;
+    if (saved_copy(region, page))
+        cg_copy(saved_copy(region, page), (char *)region->start + page * CG_PAGE, CG_PAGE);
+    return true;
 }
 
 static bool save_pages(void) {
     snapshot->slots = cg_reserve(snapshot->num_pages * sizeof *snapshot->slots);
-    snapshot->extents = cg_reserve((snapshot->num_pages + CG_KEPT_HEAP / CG_PAGE + 1) * sizeof *snapshot->extents);
+    snapshot->extents = cg_reserve(MAX_EXTENTS * sizeof *snapshot->extents);
     if (!snapshot->slots || !snapshot->extents)
         return false;
     for (size_t i = 0; i < snapshot->num_regions; i++)
@@ -175,10 +196,9 @@ static bool save_pages(void) {
     if (!(snapshot->saved = cg_reserve(snapshot->num_saved * CG_PAGE)))
         return false;
     cg_syscall(SYS_madvise, snapshot->saved, snapshot->num_saved * CG_PAGE, POPULATE_WRITE);
-    for (const struct region *region = snapshot->regions; region < snapshot->regions + snapshot->num_regions; region++)
-        for (size_t page = 0; page < region->pages; page++)
-            if (saved_copy(region, page))
-                cg_copy(saved_copy(region, page), (char *)region->start + page * CG_PAGE, CG_PAGE);
+    for (size_t i = 0; i < snapshot->num_regions; i++)
+        if (!visit_pages(&snapshot->regions[i], save_page))
+            return false;
     return true;
 }
 
@@ -187,9 +207,8 @@ static bool kernel_shows_writes(void) {
     long faults = count_faults();
     uint64_t entry = 0;
     *(volatile char *)snapshot->extents = 1;
-    cg_syscall(SYS_pread64, cg_fd(CG_SLOT_PAGEMAP), &entry, sizeof entry,
-               (uintptr_t)snapshot->extents / CG_PAGE * sizeof entry);
-    return count_faults() != faults && entry & PAGE_EXCLUSIVE;
+    cg_pagemap_read((uintptr_t)snapshot->extents, &entry, 1);
+    return count_faults() != faults && entry & CG_PAGE_EXCLUSIVE;
 }
 
 bool cg_snapshot_take(void) {
@@ -197,7 +216,36 @@ bool cg_snapshot_take(void) {
         return false;
     cg_syscall(SYS_prctl, PR_SET_THP_DISABLE, 1); /* one write would dirty 512 pages */
     snapshot->heap.start = cg_round_to_pages(cg_syscall(SYS_brk, 0));
-    return open_pagemap() && find_regions() && save_pages() && kernel_shows_writes();
+    if (!cg_pagemap_open())
+        return false;
+    snapshot->can_scan = cg_pagemap_scan(&(struct cg_range){0, CG_PAGE}, &(struct cg_range){0}, 1) >= 0;
+    return find_regions() && save_pages() && kernel_shows_writes();
+}
+
+static bool lies_in(uintptr_t start, size_t size, struct cg_range range) {
+    return range.start <= start && start <= range.end && size <= range.end - start;
+}
+
+bool cg_snapshot_reserves(uintptr_t start, size_t size) {
+    if (start < cg_reserve_end && start + size > cg_reserve_start)
+        return false;
+    for (size_t i = 0; i < snapshot->num_reserved; i++)
+        if (lies_in(start, size, snapshot->reserved[i]))
+            return true;
+    return false;
+}
+
+bool cg_snapshot_discard(uintptr_t start, size_t size) {
+    for (const struct region *region = snapshot->regions; region < snapshot->regions + snapshot->num_regions; region++) {
+        if (!region->anonymous || !lies_in(start, size, (struct cg_range){region->start, region->start + region->pages * CG_PAGE}))
+            continue;
+        for (uintptr_t page = start; page < start + size; page += CG_PAGE)
+            if (saved_copy(region, (page - region->start) / CG_PAGE))
+                return false;
+        snapshot->faults = -1; /* the list of dirty pages is out of date */
+        return cg_syscall(SYS_madvise, start, size, MADV_DONTNEED) == 0;
+    }
+    return false;
 }
 
 static void trim(uintptr_t heap_end) {

@@ -3,6 +3,7 @@
 #define COLORGO_SNAPSHOT_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #pragma GCC visibility push(hidden)
@@ -12,6 +13,10 @@
 
 /* Call these on a stack from cg_reserve, in a process that has just been forked and has one thread. */
 bool cg_snapshot_take(void);
+/* Whether a range was set aside, with no access, when the snapshot was taken. */
+bool cg_snapshot_reserves(uintptr_t start, size_t size);
+/* Makes pages zeros again, if they were when the snapshot was taken. */
+bool cg_snapshot_discard(uintptr_t start, size_t size);
 /* The heap from heap_end on must be as the run found it. */
 void cg_snapshot_restore(uintptr_t heap_end);
 

@@ -123,7 +123,7 @@ func (s *settings) measureSolver(programs []*program) error {
 		}
 	}
 	fmt.Println()
-	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3")
+	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3", "--distinct")
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	return command.Run()
 }

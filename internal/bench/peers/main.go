@@ -30,7 +30,7 @@ func main() {
 	flag.StringVar(&s.plot, "plot", "", "write a plot of targets reached over time to this SVG file")
 	flag.IntVar(&s.runs, "runs", 3, "runs of each tool; the median counts")
 	flag.DurationVar(&s.limit, "timeout", 10*time.Second, "colorgo's time for each target")
-	flag.DurationVar(&s.aflLimit, "afl-timeout", 300*time.Second, "AFL++'s time for each program")
+	flag.DurationVar(&s.aflLimit, "afl-timeout", time.Minute, "AFL++'s time for each program")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
 	parts := flag.String("parts", "start,reach,ablations,solver", "comma-separated parts to run")
 	flag.Parse()

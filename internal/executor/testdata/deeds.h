@@ -160,6 +160,7 @@ static int perform(const char *deed) {
     else if (IS("abort")) abort();
     else if (IS("segv")) *(volatile int *)sink = 1;
     else if (IS("overflow")) ((volatile char *)(sink = malloc(8)))[8] = 1;
+    else if (IS("blocks")) for (size_t size = 1; size < 8 << 20; size *= 3) free(memset(sink = malloc(size), 1, size)), sink = 0;
     else if (IS("terminate")) raise(SIGTERM);
     else if (IS("catch")) signal(SIGSEGV, on_signal), *(volatile int *)sink = 1;
     else if (IS("recurse")) return recurse(big);
