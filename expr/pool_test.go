@@ -11,10 +11,10 @@ import (
 )
 
 // field joins input bytes, first byte lowest, by shifts and ors as C code does.
-func field(p *expr.Pool, first, count, width int) expr.Node {
+func field(p *expr.Pool, count, width int) expr.Node {
 	joined := p.Const(0, width)
 	for i := range count {
-		b := p.ZeroExtend(p.Var(uint32(first+i), 8), width)
+		b := p.ZeroExtend(p.Var(uint32(i), 8), width)
 		joined = p.Binary(expr.Or, joined, p.Binary(expr.Shl, b, p.Const(uint64(8*i), width)))
 	}
 	return joined
@@ -22,7 +22,7 @@ func field(p *expr.Pool, first, count, width int) expr.Node {
 
 func Example() {
 	p := expr.NewPool()
-	test := p.Binary(expr.Eq, p.Binary(expr.Add, field(p, 0, 2, 32), p.Const(1, 32)), p.Const(1000, 32))
+	test := p.Binary(expr.Eq, p.Binary(expr.Add, field(p, 2, 32), p.Const(1, 32)), p.Const(1000, 32))
 	var input expr.Assignment
 	input.SetBytes(0, []byte{0xe7, 0x03})
 	fmt.Println(p.Format(test, nil), "is", p.Eval(test, &input))
@@ -33,7 +33,7 @@ func TestStoredBytesJoinAgain(t *testing.T) {
 	p := expr.NewPool()
 	a, b := p.Var(0, 8), p.Var(1, 8)
 	for _, value := range []expr.Node{
-		p.Var(2, 32), p.SignExtend(a, 32), field(p, 0, 2, 32),
+		p.Var(2, 32), p.SignExtend(a, 32), field(p, 2, 32),
 		p.Binary(expr.Add, p.SignExtend(a, 32), p.ZeroExtend(b, 32)),
 		p.Binary(expr.Mul, p.SignExtend(a, 32), p.Const(7, 32)),
 	} {
@@ -91,7 +91,7 @@ func TestDeepChainAndMemory(t *testing.T) {
 	}
 	for range 200 {
 		p.Reset()
-		field(p, 0, 4, 32)
+		field(p, 4, 32)
 	}
 	if p.Capacity() > depth/10 {
 		t.Errorf("the pool still has room for %d nodes", p.Capacity())
@@ -147,7 +147,7 @@ func TestFormat(t *testing.T) {
 	for want, n := range map[string]expr.Node{
 		"in[0] != 65": p.Not(p.Binary(expr.Eq, x, p.Const(65, 32))),
 		"in[0] > 9":   p.Binary(expr.Ult, p.Const(9, 32), x),
-		"{in[3], in[2], in[1], in[0]} <= 0x10000": p.Binary(expr.Ule, field(p, 0, 4, 32), p.Const(1<<16, 32)),
+		"{in[3], in[2], in[1], in[0]} <= 0x10000": p.Binary(expr.Ule, field(p, 4, 32), p.Const(1<<16, 32)),
 		"double(in[0]) < 1.5":                     p.Binary(expr.FLt, p.Convert(expr.SIntToFloat, x, 64), p.Const(math.Float64bits(1.5), 64)),
 	} {
 		if got := p.Format(n, name); got != want {
@@ -172,6 +172,6 @@ func BenchmarkRewrite(b *testing.B) {
 	p := expr.NewPool()
 	for b.Loop() {
 		p.Reset()
-		p.Binary(expr.Eq, p.Binary(expr.Add, field(p, 0, 4, 64), p.Const(8, 64)), p.Const(1000, 64))
+		p.Binary(expr.Eq, p.Binary(expr.Add, field(p, 4, 64), p.Const(8, 64)), p.Const(1000, 64))
 	}
 }

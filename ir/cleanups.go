@@ -8,8 +8,8 @@ import (
 	"github.com/llir/llvm/ir/value"
 )
 
-// ThreadCleanups gives each way out of a scope its own copy of the scope's
-// cleanup code, after removing unreachable blocks. It must run before Promote.
+// threadCleanups gives each way out of a scope its own copy of the scope's
+// cleanup code, after removing unreachable blocks. It must run before promote.
 //
 // clang sends break, return and falling off the end through one run of
 // destructors, and then switches on a hidden variable to part them again:
@@ -21,10 +21,10 @@ import (
 //
 // In the graph on the left, every way in seems to lead to every way out. A
 // function is left as it is if the copies would be large.
-func (m *Module) ThreadCleanups(f *llir.Func) {
+func (m *Module) threadCleanups(f *llir.Func) {
 	m.RemoveUnreachable(f)
 	slot := cleanupSlot(f)
-	if slot == nil || m.addressed[f] || CallsReturnsTwice(f) {
+	if slot == nil || m.addressed[f] || callsReturnsTwice(f) {
 		return
 	}
 	g := newFlowGraph(f)

@@ -178,7 +178,7 @@ func (c nodeCopier) copySubprogram(subprogram Node) {
 	twin := c.NewNode("")
 	c.copies[subprogram] = twin
 	text := c.NodeText(subprogram)
-	if retained, ok := ParseNode(c.NodeField(subprogram, "retainedNodes")); ok {
+	if retained, ok := parseNode(c.NodeField(subprogram, "retainedNodes")); ok {
 		// What stays shared, such as a local type, may be retained by the original alone.
 		var own []string
 		mapNodes(c.NodeText(retained), func(n Node) Node {

@@ -16,7 +16,7 @@ type farUse struct {
 }
 
 // demote passes through memory each value of the region that is used outside its
-// own block, so that the region's blocks can be copied singly. Promote undoes it.
+// own block, so that the region's blocks can be copied singly. promote undoes it.
 // It reports false, having changed nothing, if some such value is an invoke's.
 func demote(f *llir.Func, region map[*llir.Block]bool) bool {
 	home := map[value.Value]*llir.Block{}

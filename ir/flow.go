@@ -10,8 +10,8 @@ import (
 // Simplify brings a function as clang emits it into the form that a pass wants:
 // no dead blocks, cleanups threaded, and locals in registers.
 func (m *Module) Simplify(f *llir.Func) {
-	m.ThreadCleanups(f)
-	m.Promote(f)
+	m.threadCleanups(f)
+	m.promote(f)
 }
 
 // Successors returns the targets of a block's edges, one for each edge. Unlike

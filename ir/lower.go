@@ -143,7 +143,7 @@ func parseAttachments(text string) llir.Metadata {
 		var name, node string
 		name, text, _ = strings.Cut(text, " ")
 		node, text, _ = strings.Cut(text, " ")
-		n, ok := ParseNode(strings.TrimSuffix(node, ","))
+		n, ok := parseNode(strings.TrimSuffix(node, ","))
 		if !ok {
 			panic("unsupported metadata attachment")
 		}

@@ -22,8 +22,8 @@ func (n Node) LLString() string { return n.Ident() }
 
 func (n Node) String() string { return n.Ident() }
 
-// ParseNode reads a mention such as "!7".
-func ParseNode(s string) (Node, bool) {
+// parseNode reads a mention such as "!7".
+func parseNode(s string) (Node, bool) {
 	if len(s) < 2 || s[0] != '!' || !isDigit(s[1]) {
 		return 0, false
 	}
@@ -90,13 +90,13 @@ func Attachment(owner any, name string) (Node, bool) {
 
 // Attach sets the !name attachment of an instruction, terminator or function.
 func Attach(owner any, name string, n Node) {
-	Detach(owner, name)
+	detach(owner, name)
 	list := attachmentsOf(owner)
 	*list = append(slices.Clip(*list), &metadata.Attachment{Name: name, Node: n})
 }
 
-// Detach removes the !name attachment, if there is one.
-func Detach(owner any, name string) {
+// detach removes the !name attachment, if there is one.
+func detach(owner any, name string) {
 	list := attachmentsOf(owner)
 	if i := slices.IndexFunc(*list, func(a *metadata.Attachment) bool { return a.Name == name }); i >= 0 {
 		*list = slices.Delete(slices.Clone(*list), i, i+1)
@@ -149,7 +149,7 @@ func (m *Module) Location(inst any) (Location, bool) {
 	if !ok {
 		return Location{}, false
 	}
-	scope, ok := ParseNode(m.NodeField(n, "scope"))
+	scope, ok := parseNode(m.NodeField(n, "scope"))
 	line := m.intField(n, "line")
 	if !ok || line == 0 {
 		return Location{}, false
@@ -171,22 +171,12 @@ func (m *Module) Source(f *llir.Func) (name string, at Location) {
 	return name, Location{File: m.fileOf(subprogram), Line: m.intField(subprogram, "line")}
 }
 
-// ArtificialLocation returns a new location on no line of f, or false if f has
-// no debug information. LLVM demands a location on calls that it might inline.
-func (m *Module) ArtificialLocation(f *llir.Func) (Node, bool) {
-	subprogram, ok := Attachment(f, "dbg")
-	if !ok {
-		return 0, false
-	}
-	return m.NewNode("!DILocation(line: 0, scope: " + subprogram.Ident() + ")"), true
-}
-
 func (m *Module) fileOf(scope Node) string {
 	path, ok := m.files[scope]
 	if ok {
 		return path
 	}
-	if file, ok := ParseNode(m.NodeField(scope, "file")); ok {
+	if file, ok := parseNode(m.NodeField(scope, "file")); ok {
 		path = unquote(m.NodeField(file, "filename"))
 		if !filepath.IsAbs(path) {
 			path = filepath.Join(unquote(m.NodeField(file, "directory")), path)
@@ -210,7 +200,7 @@ func mapNodes(text string, replace func(Node) Node) string {
 		for text[i] == '!' && end < len(text) && isDigit(text[end]) {
 			end++
 		}
-		if n, ok := ParseNode(text[i:end]); ok {
+		if n, ok := parseNode(text[i:end]); ok {
 			out.WriteString(replace(n).Ident())
 		} else {
 			out.WriteString(text[i:end])

@@ -25,7 +25,7 @@ type Module struct {
 	header     []string // source name, target, assembly and type definitions, as written
 	trailer    []string // named metadata, as written
 	appended   []string
-	listed     map[string][]string // new entries of llvm.used and its kin
+	listed     map[string][]string // new constructors and destructors
 	groups     []*Group
 	groupByKey map[string]*Group
 	nodes      []string // the text of each metadata node
@@ -86,16 +86,6 @@ func (m *Module) addPrioritised(list string, f *llir.Func, priority int) {
 	m.addEntry(list, entry)
 }
 
-// AddUsed lists a global in llvm.used, which keeps it from the optimiser and from --gc-sections.
-func (m *Module) AddUsed(global constant.Constant) {
-	m.addEntry("llvm.used", m.CastConst(global, types.I8Ptr))
-}
-
-// AddCompilerUsed lists a global in llvm.compiler.used, which keeps it from the optimiser alone.
-func (m *Module) AddCompilerUsed(global constant.Constant) {
-	m.addEntry("llvm.compiler.used", m.CastConst(global, types.I8Ptr))
-}
-
 func (m *Module) addEntry(list string, entry constant.Constant) {
 	m.listed[list] = append(m.listed[list], entry.String())
 }
@@ -152,14 +142,4 @@ func (m *Module) SameType(a, b types.Type) bool {
 		return p.AddrSpace == q.AddrSpace
 	}
 	return a.Equal(b)
-}
-
-// Flags returns an instruction's flags, such as nneg or nnan, other than those in
-// llir's fields (nsw and nuw on arithmetic, exact, inbounds). An atomicrmw
-// whose operation llir lacks has Op zero, and the operation as its flag.
-func (m *Module) Flags(inst value.User) []string {
-	if x := m.extras[inst]; x != nil {
-		return x.flags
-	}
-	return nil
 }

@@ -165,7 +165,7 @@ func (p *parser) checkNumber(number, defined int) {
 
 func (p *parser) readMetadata(line string) {
 	name, text, _ := strings.Cut(line, " = ")
-	n, numbered := ParseNode(name)
+	n, numbered := parseNode(name)
 	if !numbered {
 		p.trailer = append(p.trailer, line)
 		return

@@ -141,18 +141,14 @@ func (p *printer) printGlobals() {
 	}
 }
 
-// printList prints llvm.used or one of its kin, with the entries old and new.
+// printList prints the list of constructors or destructors, with the entries old and new.
 func (p *printer) printList(name string) {
 	entries := p.listed[name]
 	if global, ok := p.globals[name].(*llir.Global); ok && global.Init.Ident()[0] == '[' {
 		entries = append(splitList(inside(global.Init.Ident())), entries...)
 	}
 	element, _ := cutType(entries[0])
-	line := "@" + name + " = appending global [" + strconv.Itoa(len(entries)) + " x " + element + "] [" + strings.Join(entries, ", ") + "]"
-	if strings.HasSuffix(name, ".used") {
-		line += `, section "llvm.metadata"`
-	}
-	p.respelled(line)
+	p.respelled("@" + name + " = appending global [" + strconv.Itoa(len(entries)) + " x " + element + "] [" + strings.Join(entries, ", ") + "]")
 }
 
 func (p *printer) printFunc(f *llir.Func) {

@@ -95,8 +95,8 @@ func calleeName(inst any) string {
 
 func isLifetimeMarker(inst any) bool { return strings.HasPrefix(calleeName(inst), "llvm.lifetime.") }
 
-// CallsReturnsTwice reports whether f calls setjmp or a function like it.
-func CallsReturnsTwice(f *llir.Func) bool {
+// callsReturnsTwice reports whether f calls setjmp or a function like it.
+func callsReturnsTwice(f *llir.Func) bool {
 	found := false
 	for _, block := range f.Blocks {
 		eachUser(block, func(inst value.User) {
@@ -108,15 +108,15 @@ func CallsReturnsTwice(f *llir.Func) bool {
 	return found
 }
 
-// Promote moves local variables from memory into registers, as LLVM's mem2reg
+// promote moves local variables from memory into registers, as LLVM's mem2reg
 // does, after removing unreachable blocks. A variable that is read before it is
 // written reads as zero. Volatile variables stay, and so do all those of a
 // function that calls setjmp, whose values must survive the jump.
 //
 // A line such as `x = y;` is left with no instruction, so note lines beforehand.
-func (m *Module) Promote(f *llir.Func) {
+func (m *Module) promote(f *llir.Func) {
 	m.RemoveUnreachable(f)
-	if len(f.Blocks) == 0 || CallsReturnsTwice(f) {
+	if len(f.Blocks) == 0 || callsReturnsTwice(f) {
 		return
 	}
 	g := newFlowGraph(f)

@@ -143,8 +143,6 @@ func TestAdditions(t *testing.T) {
 			void show(void *p) { printf("%ld", *(long *)p); }
 			int main(void) { return 0; }`, "-fPIE")
 		m.AddConstructor(m.Lookup("early").(*llir.Func), 101)
-		m.AddUsed(m.Lookup("number"))
-		m.AddCompilerUsed(m.Lookup("show"))
 		m.Append("@added = global i64* @number\nmodule asm " + ir.Quote(`.ascii "*"`))
 
 		entry := m.Lookup("main").(*llir.Func).Blocks[0]

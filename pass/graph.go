@@ -1,6 +1,7 @@
 package pass
 
 import (
+	"fmt"
 	"hash/fnv"
 	"io"
 	"math/big"
@@ -178,9 +179,9 @@ func writeShape(w io.Writer, t types.Type) {
 	default:
 		text += t.String()
 	}
-	io.WriteString(w, text)
+	fmt.Fprint(w, text)
 	for _, part := range parts {
 		writeShape(w, part)
 	}
-	io.WriteString(w, ")")
+	fmt.Fprint(w, ")")
 }

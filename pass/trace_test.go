@@ -19,7 +19,7 @@ func testInputs() [][]byte {
 	random := rand.NewChaCha8([32]byte{})
 	for range 3 {
 		input := make([]byte, 64)
-		random.Read(input)
+		_, _ = random.Read(input) // it cannot fail
 		inputs = append(inputs, input)
 	}
 	return inputs

@@ -199,7 +199,7 @@ func (r *scanner) skipSpace() (byte, error) {
 		case err != nil:
 			return 0, err
 		case inComment:
-			inComment = c != '\n'
+			inComment = c != '\n' && c != '\r'
 		case c == ';' && r.hints && r.peek() == '!':
 			_, _ = r.read()
 		case c == ';':

@@ -46,6 +46,7 @@ var sessions = []struct{ name, script, want string }{
 	{"parallel let", "(assert (let ((x #x01) (y x)) (= y (bvadd x x)))) (check-sat) (get-value (x))", "sat ((x #x02))"},
 	{"a body does not see its caller's let", "(define-fun f ((p Bool)) Bool (= x #x03)) (assert (let ((x #x04)) (f p))) (check-sat)", "sat"},
 	{"pop forgets", "(push 2) (declare-const q Bool) (assert false) (check-sat) (pop) (declare-const q Bool) (check-sat) (pop 1)", "unsat sat"},
+	{"a carriage return ends a comment", "; note\r(check-sat)", "sat"},
 	{"assumptions do not stay", "(assert p) (check-sat-assuming ((not p))) (check-sat)", "unsat sat"},
 	{"named terms", "(assert (! (= x #x07) :named seven)) (check-sat) (get-value (seven (bvneg x)))", "sat ((seven true) ((bvneg x) #xf9))"},
 	{"quoted symbols", "(declare-const |a b| (_ BitVec 3)) (assert (= |a b| #b101)) (check-sat) (get-value (|a b| |p|))", "sat ((|a b| #b101) (p false))"},

@@ -31,7 +31,7 @@ func askZ3(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	defer solvers.Close(solver) //nolint:errcheck // it holds no process
+	defer solvers.Close(solver)
 	ctx, cancel := context.WithTimeout(ctx, stepLimit)
 	defer cancel()
 	pool := expr.NewLiteralPool()

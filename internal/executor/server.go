@@ -3,7 +3,6 @@ package executor
 import (
 	"errors"
 	"os"
-	"syscall"
 	"time"
 	"unsafe"
 
@@ -119,11 +118,10 @@ func (s *server) killRunner() bool {
 	return s.await(rt.MessageDied)
 }
 
-// stop ends the server and all that it started, and returns how it ended.
-func (s *server) stop() syscall.WaitStatus {
+// stop ends the server and all that it started.
+func (s *server) stop() {
 	s.killRunner()
-	status := killGroup(s.pid)
+	killGroup(s.pid)
 	s.stderr.drain()
 	s.ours.close()
-	return status
 }

@@ -23,7 +23,7 @@ func oneFunction(hash uint64, name string) *Module {
 const withRuntime = `static void f(void) {} __attribute__((used, section(".preinit_array"))) static void (*hook)(void) = f;`
 
 func inSection(name string, content []byte) string {
-	bytes := strings.ReplaceAll(strings.Trim(fmt.Sprint(content), "[]"), " ", ",")
+	bytes := strings.ReplaceAll(strings.Trim(fmt.Sprintf("%d", content), "[]"), " ", ",")
 	return fmt.Sprintf("__asm__(\".pushsection %s; .byte %s; .popsection\");\n", name, bytes)
 }
 

@@ -50,7 +50,7 @@ func (m *Mutator) field() (content []byte, bigEndian bool) {
 	offset, size := m.position(), 1<<m.below(3)
 	if shape := m.plan.Shape; shape != nil && len(shape.Fields) > 0 && m.below(2) == 0 {
 		field := shape.Fields[m.below(len(shape.Fields))]
-		if int(field.Offset) < len(m.data) && !(m.protect && m.held(int(field.Offset))) {
+		if int(field.Offset) < len(m.data) && (!m.protect || !m.held(int(field.Offset))) {
 			offset, size = int(field.Offset), int(field.Size)
 		}
 	}

@@ -58,7 +58,7 @@ func checkOurs(dir string) error {
 	if len(names) == 0 || len(names) == 1 && names[0] == "lost+found" { // as on a new volume
 		return nil
 	}
-	_, err = readHeader(dir)
+	err = checkHeader(dir)
 	switch {
 	case errors.Is(err, errNewer):
 		return err

@@ -152,24 +152,25 @@ func readInput(dir, path string) ([]byte, error) {
 
 // IsFolder reports whether a search has used dir for its output.
 func IsFolder(dir string) bool {
-	_, err := readHeader(dir)
+	err := checkHeader(dir)
 	return err == nil || errors.Is(err, errNewer)
 }
 
-func readHeader(dir string) (h *header, err error) {
+func checkHeader(dir string) error {
 	enough := errors.New("the first line is read")
-	_, err = readLines(filepath.Join(dir, journalName), func(line []byte) (err error) {
-		if h, err = parseHeader(line); err != nil {
+	_, err := readLines(filepath.Join(dir, journalName), func(line []byte) error {
+		if _, err := parseHeader(line); err != nil {
 			return err
 		}
 		return enough
 	})
-	if h != nil && errors.Is(err, enough) {
-		return h, nil
-	} else if err == nil {
-		err = errNoSearch
+	switch {
+	case errors.Is(err, enough):
+		return nil
+	case err == nil:
+		return errNoSearch
 	}
-	return nil, err
+	return err
 }
 
 // Inputs returns the inputs that the report names and that are still there, then the queue.

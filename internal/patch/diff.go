@@ -33,7 +33,8 @@ func Parse(data []byte) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	clean, sawGit, err := isolate(strings.Split(strings.TrimSuffix(textfile.StripColours(text), "\n"), "\n"))
+	text = strings.ReplaceAll(textfile.StripColours(text), "\u00a0", " ") // as web pages spell spaces
+	clean, sawGit, err := isolate(strings.Split(strings.TrimSuffix(text, "\n"), "\n"))
 	if err != nil {
 		return nil, err
 	}

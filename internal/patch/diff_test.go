@@ -44,12 +44,13 @@ func TestRealDiffs(t *testing.T) {
 	} {
 		text := read(t, name)
 		for way, saved := range map[string]string{
-			"as it is":  text,
-			"windows":   "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
-			"trimmed":   strings.TrimSpace(strings.ReplaceAll(text, "\n \n", "\n\n")),
-			"padded":    "\n\n" + strings.ReplaceAll(text, "\n", "  \n") + "\n\n",
-			"coloured":  strings.ReplaceAll(text, "\n", "\x1b[m\n\x1b[32m"),
-			"in a post": "Try this:\n```diff\n" + text + "```\n- and a list\n",
+			"as it is":        text,
+			"windows":         "\ufeff" + strings.ReplaceAll(text, "\n", "\r\n"),
+			"trimmed":         strings.TrimSpace(strings.ReplaceAll(text, "\n \n", "\n\n")),
+			"padded":          "\n\n" + strings.ReplaceAll(text, "\n", "  \n") + "\n\n",
+			"coloured":        strings.ReplaceAll(text, "\n", "\x1b[m\n\x1b[32m"),
+			"from a web page": strings.ReplaceAll(text, " ", "\u00a0"),
+			"in a post":       "Try this:\n```diff\n" + text + "```\n- and a list\n",
 		} {
 			if diff := cmp.Diff(want, describe(saved)); diff != "" {
 				t.Errorf("%s, %s (-want +got):\n%s", name, way, diff)

@@ -9,8 +9,15 @@ func TestTighteningKeepsEveryValue(t *testing.T) {
 	const width = 5
 	random := rand.New(rand.NewPCG(1, 2))
 	value := func() uint64 { return random.Uint64() & Mask(width) }
+	sparse := func() uint64 {
+		bits := Mask(width)
+		for range 3 {
+			bits &= value()
+		}
+		return bits
+	}
 	for range 50_000 {
-		f := Facts{^Mask(width) | value()&value()&value(), value() & value() & value(), value(), value(), Signed(value(), width), Signed(value(), width)}
+		f := Facts{^Mask(width) | sparse(), sparse(), value(), value(), Signed(value(), width), Signed(value(), width)}
 		tight := f
 		inhabited := tight.Tighten(width)
 		for v := range uint64(1 << width) {
