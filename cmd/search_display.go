@@ -50,6 +50,7 @@ func (d *displayFlags) showProgress(ctx context.Context, s *subject, running *se
 		status := progress.Status{
 			Reached: sought - stats.Open, Targets: targets,
 			Executions: stats.Executions, Queries: stats.Queries, Elapsed: stats.Elapsed, Left: -1,
+			InputUnread: stats.Executions > 0 && !stats.InputRead,
 		}
 		if stats.Closest != graph.None {
 			status.Closest = s.Place(s.LineOf(stats.Closest))

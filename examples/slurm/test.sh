@@ -2,15 +2,15 @@
 # Runs search.sbatch as four tasks on a real one-node Slurm, requeues one of them in mid-search,
 # and checks that the merged verdicts are those of a single search. It needs root.
 #
-# The cluster has its own keys, state, network (loopback alone) and process table, so it cannot
-# meet another Slurm, and the kernel ends its daemons when this script does.
+# The cluster has its own keys, state, host name, network (loopback alone) and process table, so it
+# cannot meet another Slurm, and the kernel ends its daemons when this script does.
 set -eu
 
 if [ "${1:-}" != inside ]; then
     [ "$(id -u)" = 0 ] || { echo "$0: Slurm's daemons need root" >&2; exit 1; }
     work=$(mktemp -d)
     trap 'rm -rf "$work"' EXIT
-    unshare --net --pid --kill-child --mount-proc sh "$0" inside "$work"
+    unshare --net --uts --pid --kill-child --mount-proc sh "$0" inside "$work"
     exit
 fi
 
@@ -30,7 +30,8 @@ fail() {
 await() {
     what=$1
     shift
-    for _ in $(seq 600); do
+    deadline=$(($(date +%s) + 120))
+    while [ "$(date +%s)" -lt $deadline ]; do
         "$@" >/dev/null 2>&1 && return
         sleep 0.2
     done
@@ -43,14 +44,14 @@ verdicts() { grep -E '^ *"(target|status)":' "$1/report.json"; }
 
 start_cluster() {
     ip link set lo up
-    host=$(hostname -s)
+    host=localhost # the machine's own name may need a network to resolve
+    hostname $host
     mkdir state spool
     cat >slurm.conf <<EOF
 ClusterName=colorgo
 SlurmctldHost=$host(127.0.0.1)
 SlurmUser=root
 AuthInfo=socket=$work/munge.socket,cred_expire=5
-CommunicationParameters=NoCtldInAddrAny,NoInAddrAny
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none

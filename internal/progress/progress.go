@@ -19,6 +19,8 @@ type Status struct {
 	Elapsed             time.Duration
 	// Left is negative if there is no deadline.
 	Left time.Duration
+	// InputUnread means that no run has been seen to read its input.
+	InputUnread bool
 }
 
 // Display writes statuses. One goroutine owns it.
@@ -91,6 +93,9 @@ func (d *Display) erase() {
 
 func (d *Display) parts(s Status) []string {
 	parts := []string{fmt.Sprintf("%d/%d reached", s.Reached, s.Targets)}
+	if s.InputUnread {
+		parts = append(parts, "input not read so far (is @@ missing?)")
+	}
 	if s.Closest != "" {
 		parts = append(parts, "closest "+report.Plain(s.Closest))
 	}

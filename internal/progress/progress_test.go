@@ -66,3 +66,9 @@ colorgo: 8s: 1/3 reached, 41k exec/s, 1,204 queries, 52s left
 		})
 	}
 }
+
+func TestUnreadInputIsToldAtOnce(t *testing.T) {
+	if parts := new(Display).parts(Status{InputUnread: true}); !strings.Contains(parts[1], "@@") {
+		t.Errorf("got %q", parts)
+	}
+}

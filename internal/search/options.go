@@ -113,6 +113,8 @@ type Stats struct {
 	StoppedEarly, Crashes, TimeOuts int64
 	ProgramTime, SolveTime          time.Duration
 	CorpusSize, CoveredBlocks       int
+	// InputRead means that some traced run has read its input.
+	InputRead bool
 	// Open counts the targets that are still sought.
 	Open int
 	// Closest is the block nearest to the target last worked on, or None.

@@ -37,6 +37,9 @@ func (w *worker) traceVariation(v *version, usual time.Duration) (novel, ok bool
 	}
 	w.tracedTime = result.Duration
 	w.countLosses(w.exec.Trace())
+	if w.exec.Trace().InputRead() {
+		w.inputRead.Store(true)
+	}
 	switch {
 	case !cut:
 		w.followTrace()

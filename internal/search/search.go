@@ -25,9 +25,10 @@ type Search struct {
 	finish  context.CancelFunc
 
 	// settled counts the quests that have ended, so that workers notice when to aim again.
-	settled atomic.Int32
-	closest atomic.Int32
-	spent   struct {
+	settled   atomic.Int32
+	closest   atomic.Int32
+	inputRead atomic.Bool
+	spent     struct {
 		executions, queries, stopped, crashes, timeOuts atomic.Int64
 		programTime, solveTime                          atomic.Int64
 	}
@@ -170,7 +171,7 @@ func (s *Search) Stats() Stats {
 		Executions: s.spent.executions.Load(), Queries: s.spent.queries.Load(),
 		StoppedEarly: s.spent.stopped.Load(), Crashes: s.spent.crashes.Load(), TimeOuts: s.spent.timeOuts.Load(),
 		ProgramTime: time.Duration(s.spent.programTime.Load()), SolveTime: time.Duration(s.spent.solveTime.Load()),
-		CorpusSize: entries, CoveredBlocks: blocks, Open: s.open(), Closest: s.closest.Load(),
+		CorpusSize: entries, CoveredBlocks: blocks, Open: s.open(), Closest: s.closest.Load(), InputRead: s.inputRead.Load(),
 	}
 }
 
