@@ -44,6 +44,7 @@ verdicts() { grep -E '^ *"(target|status)":' "$1/report.json"; }
 
 start_cluster() {
     ip link set lo up
+    ip address add 127.0.0.2/8 dev lo # Slurm resolves with AI_ADDRCONFIG, for which 127.0.0.1 does not count
     host=localhost # the machine's own name may need a network to resolve
     hostname $host
     mkdir state spool
