@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+	"syscall"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/report"
@@ -19,8 +20,10 @@ const never = time.Duration(math.MaxInt64)
 
 // searched is one whole run of colorgo reach.
 type searched struct {
-	took   time.Duration // from process start to exit, or never
-	totals report.Totals
+	whole   time.Duration // from process start to exit
+	took    time.Duration // the same, or never
+	peakKiB int64
+	totals  report.Totals
 }
 
 func (s *settings) reach(binary string, args []string, flags ...string) (searched, error) {
@@ -30,13 +33,15 @@ func (s *settings) reach(binary string, args []string, flags ...string) (searche
 	}
 	common := []string{"reach", "--out", out, "--jobs", "1", "--timeout", s.limit.String()}
 	began := time.Now()
-	output, runErr := exec.Command(s.colorgo, slices.Concat(common, flags, []string{"--", binary}, args)...).CombinedOutput()
-	result := searched{took: time.Since(began)}
+	command := exec.Command(s.colorgo, slices.Concat(common, flags, []string{"--", binary}, args)...)
+	output, runErr := command.CombinedOutput()
+	result := searched{whole: time.Since(began)}
 	var outcome report.Report
 	text, _ := os.ReadFile(filepath.Join(out, "report.json"))
 	if err := json.Unmarshal(text, &outcome); err != nil {
 		return result, fmt.Errorf("colorgo reach %v: %w\n%s", flags, runErr, output)
 	}
+	result.took, result.peakKiB = result.whole, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if result.totals = outcome.Totals; runErr != nil {
 		result.took = never
 	}
@@ -83,13 +88,16 @@ func speedUps(ours, theirs []time.Duration) []float64 {
 	return ratios
 }
 
+// ablationLimit is short, since the weaker searches miss many targets.
+const ablationLimit = 2 * time.Second
+
 func (s *settings) measureAblations(programs []*program) error {
 	fmt.Println("\n| search | reached | median time against the default |\n| --- | ---: | ---: |")
 	var baseline []time.Duration
 	for _, flag := range []string{"--strategy=hybrid", "--no-mutation", "--no-early-stop", "--strategy=fdfs", "--strategy=dfs"} {
 		var all []time.Duration
 		for _, p := range programs {
-			times, _, err := s.reachEach(p, 1, flag)
+			times, _, err := s.reachEach(p, 1, flag, "--timeout", ablationLimit.String())
 			if err != nil {
 				return err
 			}

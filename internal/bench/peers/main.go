@@ -32,7 +32,7 @@ func main() {
 	flag.DurationVar(&s.limit, "timeout", 10*time.Second, "colorgo's time for each target")
 	flag.DurationVar(&s.aflLimit, "afl-timeout", time.Minute, "AFL++'s time for each program")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
-	parts := flag.String("parts", "start,reach,ablations,solver", "comma-separated parts to run")
+	parts := flag.String("parts", "start,reach,ablations,solver,jobs,scale", "comma-separated parts to run")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := s.measure(split(*only), split(*parts)); err != nil {
@@ -62,6 +62,7 @@ func (s *settings) measure(only, parts []string) (err error) {
 	}
 	measures := map[string]func([]*program) error{
 		"start": s.measureStart, "reach": s.measureReach, "ablations": s.measureAblations, "solver": s.measureSolver,
+		"jobs": s.measureJobs, "scale": s.measureScale,
 	}
 	for _, part := range parts {
 		if measures[part] == nil {
