@@ -8,6 +8,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/rt"
 )
@@ -150,6 +152,12 @@ func (e *Executor) Trace() *trace.Trace {
 		e.traceDecoded = true
 	}
 	return &e.trace
+}
+
+// DropTrace forgets the last trace, and gives back the memory that the largest has taken.
+func (e *Executor) DropTrace() {
+	e.trace, e.traceDecoded = trace.Trace{}, true
+	_ = unix.Madvise(e.memory.trace, unix.MADV_REMOVE) // if this fails, the pages merely stay
 }
 
 // ProbeHit reports whether the last run executed a line of a function that it followed.

@@ -99,13 +99,18 @@ func (w *worker) noteApproach(v *version, run []executor.BlockCount) {
 	if g == nil {
 		return
 	}
-	nearest, distance := int32(graph.None), colour.Far
+	if nearest, distance := nearestOf(run, g); nearest != graph.None {
+		w.approach(g.quest, v, int(distance/colour.BranchCost), nearest)
+	}
+}
+
+// nearestOf returns the block of a run that is nearest to a quest's goal, or None.
+func nearestOf(run []executor.BlockCount, g *goal) (nearest int32, distance colour.Distance) {
+	nearest, distance = graph.None, colour.Far
 	for _, hit := range run {
 		if d := g.yardstick[hit.Block]; d < distance {
 			nearest, distance = hit.Block, d
 		}
 	}
-	if nearest != graph.None {
-		w.approach(g.quest, v, int(distance/colour.BranchCost), nearest)
-	}
+	return nearest, distance
 }

@@ -18,7 +18,7 @@ type version struct {
 	input  []byte
 	parent *version
 	branch int32 // the block whose condition it was solved for, or None
-	// ranWhole means that its coverage has been seen to the end of its run.
+	// ranWhole means that what lies beyond its horizon has had a look.
 	ranWhole atomic.Bool
 	// horizon is how many steps it, or an ancestor, has needed to come to its nearest point.
 	horizon atomic.Int32
@@ -169,6 +169,14 @@ func (c *corpus) holder(block int32, random *rand.Rand) *entry {
 		return c.entries[id-1]
 	}
 	return nil
+}
+
+// isQuickestTo reports whether no entry but v is known to run a block more cheaply.
+func (c *corpus) isQuickestTo(block int32, v *version) bool {
+	c.mutex.Lock()
+	defer c.mutex.Unlock()
+	id := c.holders[block][0]
+	return id == 0 || c.entries[id-1].version == v
 }
 
 // all returns the entries so far. The slice is only ever appended to.

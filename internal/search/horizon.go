@@ -1,27 +1,53 @@
 package search
 
 import (
+	"runtime/debug"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
 )
 
 // A run that decodes a whole image takes millions of steps, and the turn that matters is usually among
 // the first few thousand. So traces end at a horizon, which recedes with the search's age and when it must.
 const (
 	nearestHorizon = 1 << 17
+	usualHorizon   = 1 << 19 // of an old search
 	agePerStep     = 4 * time.Microsecond
 	horizonGrowth  = 4
+	// A trace of so many steps or labels leaves hundreds of megabytes behind, which are given back after a while.
+	hugeTrace, hugeTraceKept = 1 << 20, time.Second
 )
 
 // traceToHorizon leaves the trace of an input, and reports whether the horizon cut it.
 func (w *worker) traceToHorizon(v *version, usual time.Duration) (result executor.Result, cut, ok bool) {
-	horizon := max(nearestHorizon, int(v.horizon.Load()), int(w.clock.now()/agePerStep))
+	horizon := max(nearestHorizon, int(v.horizon.Load()), min(int(w.clock.now()/agePerStep), usualHorizon))
 	w.exec.SetHorizon(horizon)
 	w.allow(usual, executor.Traced)
 	result, ok = w.run(v.input, executor.Traced)
-	return result, ok && result.Outcome != executor.TimedOut && len(w.exec.Trace().Path) >= horizon, ok
+	if !ok {
+		return result, false, false
+	}
+	t := w.exec.Trace()
+	if max(len(t.Path), t.NumLabels()) > hugeTrace {
+		w.slimAt = w.clock.now() + hugeTraceKept
+	}
+	return result, result.Outcome != executor.TimedOut && len(t.Path) >= horizon, true
+}
+
+// slim gives back the memory of a huge trace, if there has been none for a while.
+func (w *worker) slim() {
+	if w.slimAt == 0 || w.clock.now() < w.slimAt {
+		return
+	}
+	w.slimAt, w.route, w.course, w.bearing = 0, colour.Route{}, colour.Bearing{}, colour.Bearing{}
+	w.widener.openings, w.finder.groups = nil, nil
+	solver := w.flipper.solver
+	w.flipper = flipper{}
+	w.flipper.init(w, solver)
+	w.exec.DropTrace()
+	debug.FreeOSMemory()
 }
 
 // lookBeyond runs the whole of an input whose trace was cut, for what it covers and reaches. It moves the
@@ -48,7 +74,8 @@ func (w *worker) lookBeyond(v *version, hit bool, usual time.Duration) (novel, o
 	return novel, ok
 }
 
-// runWhole runs an input untraced. It reports whether that was new, and how near it came to the focus.
+// runWhole runs an input untraced. It reports whether that was new, and how near it came
+// to the focus, which is Far if a quicker input gets to the same point.
 func (w *worker) runWhole(v *version, usual time.Duration) (novel bool, nearest colour.Distance, ok bool) {
 	if !w.working() {
 		return false, 0, false
@@ -63,12 +90,12 @@ func (w *worker) runWhole(v *version, usual time.Duration) (novel bool, nearest 
 		w.postpone(v)
 		return false, 0, false
 	}
-	nearest = colour.Far
-	for _, hit := range w.exec.Covered() {
-		nearest = min(nearest, w.goals.focus.yardstick[hit.Block])
-	}
+	block, nearest := nearestOf(w.exec.Covered(), w.goals.focus)
 	result.Novel = executor.NewCount // the traced run has already marked its part as seen
 	novel = w.admit(v, result, mode)
+	if block != graph.None && !w.corpus.isQuickestTo(block, v) {
+		nearest = colour.Far
+	}
 	if result.Hit || result.Outcome == executor.Crashed || w.untracedMode() != mode || novel && len(w.aim.open) > 1 {
 		w.examine(v)
 	} else if novel {

@@ -129,7 +129,6 @@ func (w *worker) examine(v *version) {
 	if !w.working() {
 		return
 	}
-	v.ranWhole.Store(true)
 	w.allow(0, executor.Guided)
 	result, ok := w.run(v.input, executor.Guided)
 	if !ok {

@@ -62,6 +62,7 @@ func (w *worker) searchHybrid(warmedUp func()) {
 		if len(w.entries) == 0 || len(w.aim.open) == 0 {
 			return
 		}
+		w.slim()
 		w.retrySlow()
 		w.setFocus(turns.next(w))
 		w.perform(activities)

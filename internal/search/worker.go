@@ -39,6 +39,8 @@ type worker struct {
 
 	// tracedTime is how long the last traced run took.
 	tracedTime time.Duration
+	// slimAt, if not zero, is when to give back the memory of a huge trace.
+	slimAt time.Duration
 
 	// entries is the part of the corpus that covered and coveredList reflect.
 	entries     []*entry
