@@ -101,9 +101,11 @@ func (s *Search) work(ctx context.Context, job int, warmedUp func()) error {
 	stop := context.AfterFunc(ctx, w.exec.Interrupt)
 	defer stop()
 	w.takeAim()
-	if s.options.Strategy == FastDepthFirst || s.options.Strategy == DepthFirst {
+	switch {
+	case len(w.aim.open) == 0: // the other jobs finished while this one started
+	case s.options.Strategy == FastDepthFirst || s.options.Strategy == DepthFirst:
 		w.followPaper()
-	} else {
+	default:
 		w.searchHybrid(warmedUp)
 	}
 	return w.close()
