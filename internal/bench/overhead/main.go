@@ -2,7 +2,7 @@
 //
 //	make && go run ./internal/bench/overhead -colorgo bin/colorgo
 //
-// All times are CPU times. A run's time is the least of several; a compile is timed once.
+// All times are CPU times. Each is the least of several, taken in turn with its peer's.
 package main
 
 import (
@@ -11,6 +11,7 @@ import (
 	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -26,7 +27,7 @@ import (
 //go:embed programs
 var sources embed.FS
 
-const repeats = 9
+const repeats, compileRepeats = 9, 2
 
 type bench struct {
 	clang, colorgo string
@@ -88,14 +89,15 @@ func (b *bench) measure(p program) error {
 	if err != nil {
 		return err
 	}
-	plain, instrumented := b.path(p.name+".plain"), b.path(p.name)
-	plainCompile, err := compile(append([]string{b.clang, "-o", plain}, arguments...)...)
-	if err != nil {
-		return err
-	}
-	ourCompile, err := compile(append([]string{b.colorgo, "cc", "-o", instrumented}, arguments...)...)
-	if err != nil {
-		return err
+	plain, instrumented := b.path(p.name+".plain"), b.path(p.name+".instrumented")
+	plainCompile, ourCompile := time.Duration(math.MaxInt64), time.Duration(math.MaxInt64)
+	for range compileRepeats {
+		theirs, theirErr := compile(append([]string{b.clang, "-o", plain}, arguments...)...)
+		ours, ourErr := compile(append([]string{b.colorgo, "cc", "-o", instrumented}, arguments...)...)
+		if err := errors.Join(theirErr, ourErr); err != nil {
+			return err
+		}
+		plainCompile, ourCompile = min(plainCompile, theirs), min(ourCompile, ours)
 	}
 	for _, w := range p.workloads {
 		times, err := b.timeWorkload(w, plain, instrumented)

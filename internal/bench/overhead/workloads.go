@@ -113,13 +113,13 @@ func deflatedData() ([]byte, error) {
 
 const script = `
 function fib(n) { return n < 2 ? n : fib(n - 1) + fib(n - 2); }
-var counts = {}, numbers = [], total = fib(16);
-for (var i = 0; i < 600; i++) {
+var counts = {}, numbers = [], total = fib(13);
+for (var i = 0; i < 300; i++) {
 	var key = "k" + (i * 7919) % 101;
 	counts[key] = (counts[key] || 0) + 1;
 	numbers.push((i * 31) % 257);
 }
-numbers.slice(0, 200).sort(function (a, b) { return a - b; });
-for (var i = 0; i < 10000; i++) total = (total * 3 + numbers[i % 600]) % 1000003;
+numbers.slice(0, 80).sort(function (a, b) { return a - b; });
+for (var i = 0; i < 2500; i++) total = (total * 3 + numbers[i % 300]) % 1000003;
 total + JSON.stringify(counts).replace(/[0-9]+/g, "n").length;
 `

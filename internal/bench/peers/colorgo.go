@@ -122,7 +122,7 @@ func (s *settings) measureSolver(programs []*program) error {
 		if err != nil {
 			return err
 		}
-		flags := []string{"--seeds", p.seeds(), "--no-mutation", "--max-executions", "600", "--dump-queries", filepath.Join(queries, p.name)}
+		flags := []string{"--seeds", p.seeds(), "--no-mutation", "--max-executions", "150", "--dump-queries", filepath.Join(queries, p.name)}
 		for _, target := range p.targets {
 			flags = append(flags, "--target", target)
 		}
@@ -131,7 +131,7 @@ func (s *settings) measureSolver(programs []*program) error {
 		}
 	}
 	fmt.Println()
-	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3", "--distinct")
+	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3", "--distinct", "--timeout", "1s")
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	return command.Run()
 }
