@@ -3,6 +3,7 @@ package main
 import (
 	"encoding/json"
 	"fmt"
+	"io/fs"
 	"math"
 	"os"
 	"os/exec"
@@ -122,16 +123,37 @@ func (s *settings) measureSolver(programs []*program) error {
 		if err != nil {
 			return err
 		}
-		flags := []string{"--seeds", p.seeds(), "--no-mutation", "--max-executions", "150", "--dump-queries", filepath.Join(queries, p.name)}
+		flags := []string{"--seeds", p.seeds(), "--no-mutation", "--max-executions", "700", "--dump-queries", filepath.Join(queries, p.name)}
 		for _, target := range p.targets {
 			flags = append(flags, "--target", target)
 		}
 		if _, err := s.reach(binary, p.args, flags...); err != nil {
 			return err
 		}
+		if err := thinOut(filepath.Join(queries, p.name)); err != nil {
+			return err
+		}
 	}
 	fmt.Println()
-	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3", "--distinct", "--timeout", "1s")
+	command := exec.Command(s.colorgo, "bench", queries, "--solver", "auto,z3", "--distinct", "--timeout", "100ms")
 	command.Stdout, command.Stderr = os.Stdout, os.Stderr
 	return command.Run()
+}
+
+// thinOut keeps an evenly spaced sample of a folder's queries, so that each program counts about the same.
+func thinOut(folder string) error {
+	const kept = 600
+	var files []string
+	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if err == nil && !entry.IsDir() {
+			files = append(files, path)
+		}
+		return err
+	})
+	for i := 1; i < len(files) && err == nil; i++ {
+		if i*kept/len(files) == (i-1)*kept/len(files) {
+			err = os.Remove(files[i])
+		}
+	}
+	return err
 }
