@@ -52,7 +52,7 @@ bench:
 	@sh .ci/need clang g++ libz3-dev afl++ duktape-dev $$(sort -u internal/bench/peers/testdata/*/packages)
 	@$(MAKE) --no-print-directory Z3=yes build
 	$(GO) run ./internal/bench/overhead -colorgo bin/colorgo
-	$(GO) run ./internal/bench/peers $(BENCH_FLAGS)
+	$(GO) run ./internal/bench/peers -plot bin/reach.svg $(BENCH_FLAGS)
 
 clean:
 	rm -rf bin

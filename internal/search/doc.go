@@ -1,7 +1,7 @@
 // Package search finds inputs that take a program to its targets.
 //
 // Workers share a corpus: the inputs that covered something new on the way to
-// a target. Each worker divides its time among four activities, by what each
+// a target. Each worker divides its time among these activities, by what each
 // has lately gained (schedule.go):
 //
 //   - Visit a new input, the closest first: pursue briefly, then widen.
@@ -10,6 +10,7 @@
 //     there. When the branch does not depend on the input, the blocks that could
 //     change its value become the goal for a while (goal.go). When the path
 //     contradicts it, solve it alone and repair what breaks.
+//   - Open other ways: pursue a side that no input has taken.
 //   - Widen (widen.go): flip the branches that lead to something new.
 //   - Mutate (havoc.go): run random variations, untraced.
 //
