@@ -1,7 +1,6 @@
 package search
 
 import (
-	"runtime/debug"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/colour"
@@ -16,8 +15,6 @@ const (
 	usualHorizon   = 1 << 19 // of an old search
 	agePerStep     = 4 * time.Microsecond
 	horizonGrowth  = 4
-	// A trace of so many steps or labels leaves hundreds of megabytes behind, which are given back after a while.
-	hugeTrace, hugeTraceKept = 1 << 20, time.Second
 )
 
 // traceToHorizon leaves the trace of an input, and reports whether the horizon cut it.
@@ -30,24 +27,8 @@ func (w *worker) traceToHorizon(v *version, usual time.Duration) (result executo
 		return result, false, false
 	}
 	t := w.exec.Trace()
-	if max(len(t.Path), t.NumLabels()) > hugeTrace {
-		w.slimAt = w.clock.now() + hugeTraceKept
-	}
+	w.noteTraceSize(t)
 	return result, result.Outcome != executor.TimedOut && len(t.Path) >= horizon, true
-}
-
-// slim gives back the memory of a huge trace, if there has been none for a while.
-func (w *worker) slim() {
-	if w.slimAt == 0 || w.clock.now() < w.slimAt {
-		return
-	}
-	w.slimAt, w.route, w.course, w.bearing = 0, colour.Route{}, colour.Bearing{}, colour.Bearing{}
-	w.widener.openings, w.finder.groups = nil, nil
-	solver := w.flipper.solver
-	w.flipper = flipper{}
-	w.flipper.init(w, solver)
-	w.exec.DropTrace()
-	debug.FreeOSMemory()
 }
 
 // lookBeyond runs the whole of an input whose trace was cut, for what it covers and reaches. It moves the
@@ -58,20 +39,23 @@ func (w *worker) lookBeyond(v *version, hit bool, usual time.Duration) (novel, o
 		w.examine(v)
 	}
 	novel, nearest, ok := w.runWhole(v, usual)
-	for cut, current := true, false; ok && cut && (!current || inTrace > nearest); current = true {
+	if !ok {
+		return novel, false
+	}
+	for {
 		if inTrace > nearest {
 			v.horizon.Store(int32(steps * horizonGrowth))
 		}
-		var result executor.Result
-		result, cut, ok = w.traceToHorizon(v, usual*horizonGrowth)
-		if ok = ok && result.Outcome != executor.TimedOut && w.working(); ok {
-			w.tracedTime, inTrace, steps = result.Duration, w.nearestInTrace(), len(w.exec.Trace().Path)
+		result, cut, ok := w.traceToHorizon(v, usual*horizonGrowth)
+		if !ok || result.Outcome == executor.TimedOut || !w.working() {
+			return novel, false
+		}
+		w.tracedTime, inTrace, steps = result.Duration, w.nearestInTrace(), len(w.exec.Trace().Path)
+		if !cut || inTrace <= nearest {
+			w.followTrace()
+			return novel, true
 		}
 	}
-	if ok {
-		w.followTrace()
-	}
-	return novel, ok
 }
 
 // runWhole runs an input untraced. It reports whether that was new, and how near it came
