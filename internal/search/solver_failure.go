@@ -1,0 +1,76 @@
+package search
+
+import (
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+)
+
+const (
+	// mostFailureKinds bounds the messages that are kept, since each may quote another goal.
+	mostFailureKinds = 5
+	// hopelessFailures is how many queries a solver may fail on, with none answered, before the search ends.
+	hopelessFailures = 20
+)
+
+// SolverFailures tells of the times that a back end broke, gave a wrong model or was contradicted.
+type SolverFailures struct {
+	Count int64
+	// Messages holds the first few that differ.
+	Messages []string
+}
+
+// failureLog collects the solver failures of all jobs. The zero value is empty.
+type failureLog struct {
+	answered atomic.Bool // some query has been answered
+
+	mutex sync.Mutex
+	SolverFailures
+	lost    int              // queries that got no answer for it
+	byBlock map[int32]string // the last failure that cost a query about each block
+}
+
+// add records a failure that another back end made up for.
+func (l *failureLog) add(err error) {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	l.Count++
+	if message := err.Error(); len(l.Messages) < mostFailureKinds && !slices.Contains(l.Messages, message) {
+		l.Messages = append(l.Messages, message)
+	}
+}
+
+// addLost records a failure that cost a query about block.
+func (l *failureLog) addLost(err error, block int32) {
+	l.add(err)
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.lost++; l.byBlock == nil {
+		l.byBlock = map[int32]string{}
+	}
+	l.byBlock[block] = err.Error()
+}
+
+// at returns the last failure that cost a query about block, or "".
+func (l *failureLog) at(block int32) string {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return l.byBlock[block]
+}
+
+// broken returns an error if the solver has failed on every query, and on no fewer than least.
+func (l *failureLog) broken(least int) error {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	if l.answered.Load() || l.lost < least {
+		return nil
+	}
+	return fmt.Errorf("the solver failed on every query; mend it or choose another --solver: %s", l.Messages[0])
+}
+
+func (l *failureLog) summary() SolverFailures {
+	l.mutex.Lock()
+	defer l.mutex.Unlock()
+	return SolverFailures{l.Count, slices.Clone(l.Messages)}
+}
