@@ -52,6 +52,9 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	if err := f.checkFlags(); err != nil {
 		return err
 	}
+	if err := output.CheckFree(f.out, output.PatchName, output.SummaryName, output.PatchInputsName); err != nil {
+		return err
+	}
 	files, err := f.readPatch(command)
 	if err != nil {
 		return err
@@ -81,7 +84,7 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.publish(command, "patch.json", result, outcome, result.Text(f.out), result.Markdown()); err != nil {
+	if err := f.publish(command, output.PatchName, result, outcome, result.Text(f.out), result.Markdown()); err != nil {
 		return err
 	}
 	if result.Percent < f.failUnder {
@@ -143,7 +146,7 @@ func (f *searchFlags) publish(command *cobra.Command, name string, result, outco
 	if err := printJSON(&encoded, result); err != nil {
 		return err
 	}
-	if err := errors.Join(output.WriteFile(f.out, name, encoded.Bytes()), output.WriteFile(f.out, "summary.md", []byte(markdown))); err != nil {
+	if err := errors.Join(output.WriteResult(f.out, name, encoded.Bytes()), output.WriteResult(f.out, output.SummaryName, []byte(markdown))); err != nil {
 		return err
 	}
 	if f.display.json {

@@ -12,8 +12,6 @@ import (
 	"github.com/colorgo/colorgo/internal/target"
 )
 
-const findingsFile = "findings.sarif"
-
 // analysis is an analyzer's log, with a target for each of the findings that are searched for.
 type analysis struct {
 	log      *sarif.Log
@@ -24,6 +22,9 @@ type analysis struct {
 func (f *reachFlags) readFindings(command *cobra.Command, s *subject) (a analysis, err error) {
 	if f.sarif == "" {
 		return a, nil
+	}
+	if err := output.CheckFree(f.out, output.FindingsName); err != nil {
+		return a, err
 	}
 	if a.log, err = parseFile(command, f.sarif, sarif.Parse); err != nil {
 		return a, err
@@ -62,10 +63,10 @@ func (f *reachFlags) writeFindings(a analysis, outcome *report.Report) error {
 	}
 	text, err := a.log.Encode()
 	if err == nil {
-		err = output.WriteFile(f.out, findingsFile, text)
+		err = output.WriteResult(f.out, output.FindingsName, text)
 	}
 	if err == nil {
-		f.display.note("the findings, with their verdicts, are in %s", filepath.Join(f.out, findingsFile))
+		f.display.note("the findings, with their verdicts, are in %s", filepath.Join(f.out, output.FindingsName))
 	}
 	return err
 }

@@ -14,8 +14,6 @@ import (
 
 func init() { commands = append(commands, newReportCommand) }
 
-const reportPage = "report.html"
-
 type reportFlags struct{ text, noSource bool }
 
 func newReportCommand() *cobra.Command {
@@ -53,9 +51,9 @@ func (f *reportFlags) report(command *cobra.Command, args []string) error {
 	if err := webpage.Write(&page, results); err != nil {
 		return err
 	}
-	if err := output.WriteFile(dir, reportPage, page.Bytes()); err != nil {
+	if err := output.WriteResult(dir, output.PageName, page.Bytes()); err != nil {
 		return err
 	}
-	_, err = fmt.Fprintln(out, report.Plain(filepath.Join(dir, reportPage)))
+	_, err = fmt.Fprintln(out, report.Plain(filepath.Join(dir, output.PageName)))
 	return err
 }

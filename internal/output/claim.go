@@ -23,8 +23,8 @@ var errForeign = errors.New("it holds files that colorgo did not write; choose a
 type claim struct {
 	dir  string
 	lock *os.File
-	// results lists those of resultNames that are there.
-	results []string
+	// held is what the folder holds. It is nil if that is nothing.
+	held *inventory
 }
 
 // claimFolder creates or locks a folder, and clears up after a search that was killed.
@@ -91,38 +91,82 @@ func list(dir string) ([]string, error) {
 
 func (c *claim) tidy() error {
 	names, err := list(c.dir)
-	if err != nil {
+	if err != nil || len(names) == 1 { // the lock
 		return err
+	}
+	c.held = takeInventory(c.dir)
+	if err := c.held.checkFree(slices.Concat(inputDirs, []string{earlierDir, journalName, queueName, reportName})...); err != nil {
+		return err
+	}
+	if slices.Contains(names, movingName) {
+		if !holdsOnlyResults(filepath.Join(c.dir, movingName)) {
+			return inTheWay(movingName)
+		}
+		if _, err := c.setAside(); err != nil {
+			return err
+		}
 	}
 	for _, name := range names {
 		if strings.HasPrefix(name, temporaryPrefix) {
 			os.RemoveAll(filepath.Join(c.dir, name))
-		} else if slices.Contains(resultNames, name) {
-			c.results = append(c.results, name)
 		}
 	}
-	if slices.Contains(names, movingName) {
-		_, err = c.setAside()
+	return nil
+}
+
+func holdsOnlyResults(dir string) bool {
+	names, err := list(dir)
+	return err == nil && !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.Contains(resultNames, name) && !slices.Contains(inputDirs, name) && name != PatchInputsName
+	})
+}
+
+// inputNames gives each of a search's targets a file name for its inputs that is not one of the user's.
+func (c *claim) inputNames(h *header) []string {
+	names := fileNames(h.Targets, h.Extension)
+	if c.held == nil {
+		return names
 	}
-	return err
+	planned := make(map[string]bool, len(names))
+	for _, name := range names {
+		planned[strings.ToLower(name)] = true
+	}
+	for i, name := range names {
+		for number := 2; !c.mayWriteInputs(names[i]) || names[i] != name && planned[strings.ToLower(names[i])]; number++ {
+			names[i] = strings.TrimSuffix(name, h.Extension) + "@" + strconv.Itoa(number) + h.Extension
+		}
+	}
+	return names
+}
+
+func (c *claim) mayWriteInputs(name string) bool {
+	return c.held.mayWriteInput(filepath.Join(reachedDir, name)) && c.held.mayWriteInput(filepath.Join(closestDir, name))
 }
 
 // setAside moves the folder's results to earlier/N, and returns that path, or "" if there are none.
 // If it is cut short, the next claim finishes it.
 func (c *claim) setAside() (string, error) {
+	if c.held == nil {
+		return "", nil
+	}
 	moving, earlier := filepath.Join(c.dir, movingName), filepath.Join(c.dir, earlierDir)
-	for _, name := range c.results {
+	names := c.held.files()
+	c.held = &inventory{dir: c.dir}
+	folders := map[string]bool{}
+	for _, name := range names {
 		if err := moveInto(filepath.Join(c.dir, name), filepath.Join(moving, name)); err != nil {
 			return "", err
 		}
+		folders[filepath.Dir(name)] = true
 	}
-	if len(c.results) == 0 {
-		if _, err := os.Lstat(moving); err != nil {
-			return "", nil
-		}
+	delete(folders, ".")
+	for folder := range folders {
+		_ = syscall.Rmdir(filepath.Join(c.dir, folder)) // it stays if the user has files there
 	}
-	c.results = nil
-	names, _ := list(earlier) // if it is missing, moveInto makes it
+	if !exists(moving) {
+		return "", nil
+	}
+	names, _ = list(earlier) // if it is missing, moveInto makes it
 	last := 0
 	for _, name := range names {
 		if number, err := strconv.Atoi(name); err == nil {

@@ -21,6 +21,8 @@
 // name and renamed, before the first line that names it. So [Read] takes report.json, if there is
 // one, and adds what the journal has seen since.
 //
+// Whatever else is there is the user's, and is never moved, overwritten or deleted (inventory.go).
+//
 // The version in the journal's header covers the whole folder. Fields and files may be added
 // without changing it.
 package output

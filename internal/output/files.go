@@ -22,14 +22,14 @@ const (
 	crashesDir  = "crashes"
 	earlierDir  = "earlier"
 	// temporaryPrefix starts the names that a killed search may leave, and the next one removes.
-	temporaryPrefix = ".tmp-"
+	temporaryPrefix = ".colorgo-tmp-"
 )
 
-// resultNames are what one search leaves. Anything else in a folder is the user's.
-var resultNames = []string{
-	journalName, queueName, reportName, reachedDir, closestDir, crashesDir,
-	"report.html", "summary.md", "patch.json", "inputs", "findings.sarif", "hunt.json", "crash.json",
-}
+var (
+	// resultNames are the files that one search may leave, beside its inputs.
+	resultNames = []string{journalName, queueName, reportName, PageName, SummaryName, PatchName, HuntName, FindingsName}
+	inputDirs   = []string{reachedDir, closestDir, crashesDir}
+)
 
 // WriteFile gives a file in a folder its whole content at once, or leaves it as it was.
 // Only one goroutine of a process may write to a folder at a time.
@@ -78,7 +78,7 @@ func openFile(path string, flags int) (*os.File, error) {
 func moveInto(from, to string) error {
 	err := syscall.Rename(from, to)
 	if errors.Is(err, syscall.ENOENT) {
-		if err = os.Mkdir(filepath.Dir(to), 0o777); err == nil {
+		if err = os.MkdirAll(filepath.Dir(to), 0o777); err == nil {
 			err = syscall.Rename(from, to)
 		}
 	}

@@ -2,21 +2,16 @@ package patch
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"syscall"
 
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/target"
 )
-
-// inputsFolder holds the covering inputs, within the output folder.
-const inputsFolder = "inputs"
 
 // candidate is an input that the search found, with the targets that it covers.
 type candidate struct {
@@ -93,22 +88,6 @@ func chooseCover(candidates []candidate) []candidate {
 		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.covers) == 0 })
 	}
 	return chosen
-}
-
-// saveInputs replaces an earlier search's inputs, and returns their paths within dir.
-func saveInputs(dir string, chosen []candidate) ([]string, error) {
-	name := func(i int) string { return filepath.Join(inputsFolder, "patch-"+strconv.Itoa(i+1)) }
-	for stale := len(chosen); os.Remove(filepath.Join(dir, name(stale))) == nil; stale++ {
-	}
-	var paths []string
-	for i, c := range chosen {
-		paths = append(paths, name(i))
-		err := os.MkdirAll(filepath.Join(dir, inputsFolder), 0o777)
-		if err = errors.Join(err, os.WriteFile(filepath.Join(dir, name(i)), c.content, 0o666)); err != nil {
-			return nil, err
-		}
-	}
-	return paths, nil
 }
 
 // compare says how two programs differ on an input, or returns "".

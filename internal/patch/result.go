@@ -4,6 +4,7 @@ import (
 	"path/filepath"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"
@@ -70,7 +71,11 @@ func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir stri
 		return nil, err
 	}
 	chosen := chooseCover(candidates)
-	paths, err := saveInputs(dir, chosen)
+	inputs := make([][]byte, len(chosen))
+	for i := range chosen {
+		inputs[i] = chosen[i].content
+	}
+	paths, err := output.WritePatchInputs(dir, inputs)
 	for i, path := range paths {
 		r.Inputs = append(r.Inputs, Input{Path: path, Lines: len(chosen[i].covers)})
 		for _, index := range chosen[i].covers {

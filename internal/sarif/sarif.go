@@ -190,6 +190,9 @@ type Verdict struct {
 // NotSearched is the status of a finding whose line has no code in the program.
 const NotSearched = "not-searched"
 
+// verdictVersion is that of what colorgo adds to a log.
+const verdictVersion = 1
+
 const attachmentTitle = "An input that executes this line, found by colorgo"
 
 // Annotate records a verdict in the finding's log, in place of any earlier one.
@@ -212,6 +215,10 @@ func (f *Finding) Annotate(verdict Verdict) {
 
 // Encode returns the log's text.
 func (l *Log) Encode() ([]byte, error) {
+	if l.root.object("properties") == nil {
+		l.root["properties"] = map[string]any{}
+	}
+	l.root.object("properties")["colorgo"] = object{"version": verdictVersion}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
