@@ -2,6 +2,7 @@ package compiler
 
 import (
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +13,10 @@ import (
 
 // link runs the linker, with our own objects added.
 func (d *driver) link(j job) (int, error) {
-	j = slices.Concat(j[:1], expandResponseFiles(j[1:], 0))
+	return d.linkHarness(slices.Concat(j[:1], expandResponseFiles(j[1:], 0)), d.linkOnce)
+}
+
+func (d *driver) linkOnce(j job, stderr io.Writer) (int, error) {
 	if j.value("-m") == "elf_x86_64" && !isPartialLink(j) {
 		added, err := d.linkAdditions(j)
 		if err != nil {
@@ -20,9 +24,9 @@ func (d *driver) link(j job) (int, error) {
 		}
 		j = slices.Insert(j, systemLibrariesStart(j), added...)
 	}
-	status, err := d.run(j)
+	status, err := d.runWith(j, os.Stdin, stderr)
 	if status != 0 {
-		fmt.Fprintf(os.Stderr, "clang: error: linker command failed with exit code %d (use -v to see invocation)\n", status)
+		fmt.Fprintf(stderr, "clang: error: linker command failed with exit code %d (use -v to see invocation)\n", status)
 	}
 	return status, err
 }
