@@ -33,6 +33,8 @@ type Search struct {
 		programTime, solveTime                          atomic.Int64
 	}
 
+	solverFailures failureLog
+
 	mutex       sync.Mutex
 	libraries   []string
 	offered     [][]byte
