@@ -27,8 +27,9 @@ var mayImport = map[string][]string{
 
 // layers orders the other packages. Each may import the libraries, its own subpackages and earlier layers.
 var layers = [][]string{
-	{"internal/word", "internal/graph", "internal/mutate", "internal/plot", "internal/textfile"},
+	{"internal/word", "internal/graph", "internal/mutate", "internal/plot", "internal/textfile", "internal/program/libc", "internal/symbolizer"},
 	{"internal/flow", "internal/trace", "internal/target", "internal/compiler"},
+	{"internal/program/reachability", "internal/crash"},
 	{"internal/colour", "internal/executor"},
 	{"internal/search"},
 	{"internal/report"},

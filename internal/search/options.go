@@ -118,5 +118,6 @@ type Stats struct {
 	// Open counts the targets that are still sought.
 	Open int
 	// Closest is the block nearest to the target last worked on, or None.
-	Closest int32
+	Closest        int32
+	SolverFailures SolverFailures
 }
