@@ -45,7 +45,7 @@ func (u *unit) instrumentFull(f *function) {
 	}
 	t := &tracer{
 		unit: u, f: f, position: map[*llir.Block]int{},
-		site:   site{converted: map[word]value.Value{}, clobbersAVX: usesAVX(f.full)},
+		site:   site{converted: map[word]value.Value{}, clobbersAVX: usesAVX(f.full), noSanitize: u.tables.noSanitize},
 		labels: map[value.Value]value.Value{}, deferred: map[value.Value]term{},
 		phiLabels: map[*llir.InstPhi]*llir.InstPhi{}, onEntry: map[*llir.Block]func(){},
 	}

@@ -26,7 +26,7 @@ func (u *unit) extractGraph(f *function) {
 	}
 	description := graph.Func{
 		Name: u.linkerName(f.Func), File: graph.None, Entry: entry, NumBlocks: int32(len(f.Blocks)),
-		Signature: signatureOf(f.Sig), Untraced: f.untraced,
+		Signature: signatureOf(f.Sig), Untraced: f.untraced, Reason: f.reason,
 	}
 	if _, at := u.Source(f.Func); at.Line > 0 {
 		header := u.lineAt(at)

@@ -36,7 +36,7 @@ func (t *tracer) traceIntrinsic(inst *llir.InstCall) {
 	switch name := intrinsicName(inst); {
 	case isLifetimeMarker(inst):
 		// Without markers no two objects share a place, so bounds hold for the whole call.
-		if ir.HasAttr(t.f.full, "sanitize_address") {
+		if ir.HasAttr(t.f.full, "sanitize_address") || ir.HasAttr(t.f.full, "sanitize_memory") {
 			t.emitInOrder(inst)
 		}
 	case name == "memcpy" || name == "memcpy.inline" || name == "memmove":

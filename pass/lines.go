@@ -63,6 +63,7 @@ func (u *unit) lineAt(place ir.Location) graph.Line {
 		id = int32(len(u.graph.Files))
 		u.fileIDs[place.File] = id
 		u.graph.Files = append(u.graph.Files, place.File)
+		u.graph.Checksums = append(u.graph.Checksums, u.sources.file(place.File).checksum)
 	}
 	return graph.Line{File: id, Number: int32(place.Line)}
 }

@@ -61,6 +61,7 @@ type function struct {
 	blockIDs map[*llir.Block]int32
 	counted  []bool // by position in Blocks
 	untraced bool
+	reason   string // why it is untraced
 	// entered means that more than this module's instrumented calls may lead to the function.
 	entered bool
 }
@@ -148,9 +149,9 @@ func (u *unit) chooseFunctions() {
 		u.functionOf[definition] = f
 		name, at := u.Source(definition)
 		if listed := u.options.Untraced; listed != nil && listed(at.File, u.linkerName(definition)) {
-			f.untraced = true
+			f.untraced, f.reason = true, "it is listed in COLORGO_UNTRACED"
 		} else if reason := obstacle(definition); reason != "" {
-			f.untraced = true
+			f.untraced, f.reason = true, reason
 			u.notices = append(u.notices, fmt.Sprintf("%s is compiled without tracing: %s", name, reason))
 		}
 	}

@@ -12,6 +12,8 @@ import (
 	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
+
+	"github.com/colorgo/colorgo/ir"
 )
 
 // maxOperands is how many registers a site asks for, unless one operation alone needs more.
@@ -26,6 +28,7 @@ type site struct {
 	inputs      []input
 	converted   map[word]value.Value
 	clobbersAVX bool
+	noSanitize  ir.Node
 }
 
 type input struct {
@@ -80,6 +83,7 @@ func (s *site) finish(result types.Type) value.Value {
 	}
 	call.Callee = &llir.InlineAsm{Typ: types.NewPointer(sig), Asm: string(s.text), Constraint: constraints, SideEffect: true}
 	call.FuncAttrs = []llir.FuncAttribute{enum.FuncAttrNoUnwind}
+	ir.Attach(call, "nosanitize", s.noSanitize) // to MemorySanitizer, an operand of assembly is a use
 	s.block.Insts = append(s.block.Insts, call)
 	s.text, s.inputs = s.text[:0], s.inputs[:0]
 	clear(s.converted)
@@ -210,12 +214,9 @@ func (s *site) slowPath(program code, answers bool) {
 
 func (s *site) fillSlot(w word, offset int) {
 	v := s.convert(w)
-	switch {
-	case w.role == asMemory:
+	if w.role == asMemory {
 		s.printf("leaq $%d,%%r11\nmovq %%r11,%d(%%rsp)", s.operand(v, "m"), offset)
-	case types.IsFloat(v.Type()):
-		s.printf("movsd ${%d:x},%d(%%rsp)", s.operand(v, "x"), offset)
-	default:
+	} else {
 		s.printf("movq ${%d:q},%d(%%rsp)", s.operand(v, "r"), offset)
 	}
 }
@@ -232,9 +233,8 @@ func (s *site) convert(w word) value.Value {
 			v = s.block.NewZExt(v, types.NewVector(t.Len, types.I8))
 		}
 	case *types.FloatType:
-		if t.Kind == types.FloatKindHalf {
-			v = s.block.NewBitCast(v, types.I16)
-		}
+		// A vector register would not do: a target may have none, and under AVX a hook clobbers them all.
+		v = s.block.NewBitCast(v, types.NewInt(scalarWidth(t)))
 	case *types.IntType:
 		if w.role == asHighHalf {
 			v = s.block.NewLShr(v, constant.NewInt(t, 64))

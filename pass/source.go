@@ -2,36 +2,48 @@ package pass
 
 import (
 	"bytes"
+	"hash/crc32"
 	"os"
 
 	"github.com/colorgo/colorgo/ir"
 )
 
-// sources holds the lines of the source files read so far.
-type sources map[string][][]byte
+// sources holds the source files read so far.
+type sources map[string]source
+
+// A source is zero for a file that cannot be read.
+type source struct {
+	lines    [][]byte
+	checksum uint32
+}
+
+func (s sources) file(path string) source {
+	file, known := s[path]
+	if !known {
+		file = readSource(path)
+		s[path] = file
+	}
+	return file
+}
 
 // at returns the character at a location, or zero if it cannot be had.
 func (s sources) at(place ir.Location) byte {
-	lines, known := s[place.File]
-	if !known {
-		lines = readLines(place.File)
-		s[place.File] = lines
-	}
+	lines := s.file(place.File).lines
 	if place.Line > len(lines) || place.Column < 1 || place.Column > len(lines[place.Line-1]) {
 		return 0
 	}
 	return lines[place.Line-1][place.Column-1]
 }
 
-func readLines(path string) [][]byte {
+func readSource(path string) source {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
+		return source{}
 	}
 	content, err := os.ReadFile(path)
 	if err != nil {
-		return nil
+		return source{}
 	}
-	return bytes.Split(content, []byte("\n"))
+	return source{bytes.Split(content, []byte("\n")), crc32.ChecksumIEEE(content)}
 }
 
 func startsName(c byte) bool { return c == '_' || 'a' <= c && c <= 'z' || 'A' <= c && c <= 'Z' }

@@ -22,17 +22,16 @@ const (
 	// cacheVersion changes when the same sources and flags would give different files.
 	cacheVersion = 1
 
-	harnessSource = "harness_main.c"
-	runtimeFile   = "colorgo_rt.o"
-	harnessFile   = "libcolorgo_main.a"
-	exportsFile   = "exports.list"
+	runtimeFile = "colorgo_rt.o"
+	harnessFile = "libcolorgo_main.a"
+	exportsFile = "exports.list"
 )
 
 // Objects is the compiled runtime. Shared libraries need none of it.
 type Objects struct {
 	// Runtime is the relocatable object that every executable links.
 	Runtime string
-	// HarnessMain is an archive with a main function that calls LLVMFuzzerTestOneInput.
+	// HarnessMain is an archive with a main function that calls LLVMFuzzerTestOneInput, and the rest of libFuzzer's interface.
 	// It goes after the program's own objects and libraries, so that a main of theirs wins.
 	HarnessMain string
 	// LinkFlags go to clang when it links an executable.
@@ -169,10 +168,13 @@ func compile(folder, clang string, flags []string) error {
 	runtime := filepath.Join(folder, runtimeFile)
 	link := []string{"-r", "-nostdlib", "-no-pie", "-o", runtime}
 	failures := make([]error, len(names))
+	var harness []string
 	var compilers sync.WaitGroup
 	for i, name := range names {
 		source := filepath.Join(folder, name)
-		if filepath.Base(name) != harnessSource {
+		if isHarnessSource(name) {
+			harness = append(harness, source+".o")
+		} else {
 			link = append(link, source+".o")
 		}
 		compilers.Go(func() {
@@ -188,7 +190,7 @@ func compile(folder, clang string, flags []string) error {
 	}
 	return errors.Join(
 		respellInternalNames(runtime),
-		writeArchive(filepath.Join(folder, harnessFile), filepath.Join(folder, "c", harnessSource+".o"), "main"),
+		writeLibrary(filepath.Join(folder, harnessFile), harness),
 		os.WriteFile(filepath.Join(folder, exportsFile), []byte("{ __colorgo_*; };\n"), 0o644),
 	)
 }

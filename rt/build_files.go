@@ -3,7 +3,6 @@ package rt
 import (
 	"bytes"
 	"debug/elf"
-	"encoding/binary"
 	"fmt"
 	"os"
 )
@@ -25,21 +24,6 @@ func respellInternalNames(object string) error {
 	names := content[table.Offset : table.Offset+table.Size]
 	copy(names, bytes.ReplaceAll(names, []byte("\x00cg_"), []byte("\x00cg.")))
 	return os.WriteFile(object, content, 0o644)
-}
-
-// writeArchive writes an archive of one object, which the linker takes only if it lacks symbol.
-func writeArchive(path, object, symbol string) error {
-	content, err := os.ReadFile(object)
-	if err != nil {
-		return err
-	}
-	const magic, headerSize = "!<arch>\n", 60
-	names := symbol + "\x00"
-	indexSize := 8 + len(names)
-	index := binary.BigEndian.AppendUint32(nil, 1)
-	index = binary.BigEndian.AppendUint32(index, uint32(len(magic)+headerSize+indexSize+indexSize%2))
-	archive := appendMember([]byte(magic), "/", append(index, names...))
-	return os.WriteFile(path, appendMember(archive, "main.o/", content), 0o644)
 }
 
 func appendMember(archive []byte, name string, content []byte) []byte {

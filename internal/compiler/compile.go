@@ -35,6 +35,7 @@ func (d *driver) compile(j job) (int, error) {
 	}
 	failure := d.instrumentAndFinish(j, plain, pass.Options{Untraced: untraced.matches})
 	if failure == nil {
+		sealOutput(j)
 		return 0, nil
 	}
 	// If the plain compile fails as well, the fault is in the source, and clang has said what it is.

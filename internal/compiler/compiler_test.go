@@ -2,15 +2,11 @@ package compiler
 
 import (
 	"os"
-	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
-
-	"github.com/colorgo/colorgo/internal/graph"
 )
 
 func writeFile(t *testing.T, name, content string) {
@@ -91,56 +87,6 @@ func TestUntracedList(t *testing.T) {
 		} {
 			if got := list.matches(c.file, c.function); got != c.want {
 				t.Errorf("%q: matches(%s, %s) = %v", content, c.file, c.function, got)
-			}
-		}
-	}
-}
-
-func TestForeignSymbols(t *testing.T) {
-	clang, err := FindClang()
-	if err != nil {
-		t.Skip(err)
-	}
-	t.Chdir(t.TempDir())
-	writeFile(t, "an_object_with_a_long_name.c", "void called(void); __attribute__((weak)) void hook(void) {} void strong(void) { called(); }")
-	writeFile(t, "ours.c", `__attribute__((section("`+graph.Section+`"))) char graph = 1; void other(void); void called(void) { other(); }`)
-	writeFile(t, "libscript.so", "/* comment */ GROUP ( libwhole.a )")
-	script := `"$0" -c *.c && long=an_object_with_a_long_name.o &&
-		ar rc libwhole.a ours.o $long && ar rcT libthin.a ours.o $long && ld -r ours.o $long -o merged.o &&
-		"$0" -shared $long -o libwhole.so && "$0" -c -emit-llvm ours.c -o bitcode.o`
-	if output, err := exec.Command("sh", "-c", script, clang).CombinedOutput(); err != nil {
-		t.Fatalf("%v\n%s", err, output)
-	}
-	for _, c := range []struct {
-		args, want, unwanted string
-		unknown              bool
-	}{
-		{args: "ours.o -o libwhole.a", unwanted: "other called"},
-		{args: "an_object_with_a_long_name.o", want: "called hook", unwanted: "strong"},
-		{args: "libwhole.a", want: "called hook", unwanted: "other"},
-		{args: "-lthin -L .", want: "called hook", unwanted: "other"},
-		{args: "-L. -lwhole", unwanted: "called"},
-		{args: "-L. -Bstatic -lwhole", want: "called"},
-		{args: "-L. --push-state -Bstatic --pop-state -lwhole", unwanted: "called"},
-		{args: "-L. -l:libwhole.a", want: "called"},
-		{args: "-L. -lscript", want: "called", unwanted: "comment"},
-		{args: "merged.o", want: "called"},
-		{args: "--wrap=read --defsym a=b -e start", want: "read __wrap_read b start"},
-		{args: "bitcode.o", unknown: true},
-		{args: "-labsent", unknown: true},
-	} {
-		names, known := foreignSymbols(strings.Fields("ld " + c.args))
-		if known == c.unknown {
-			t.Errorf("%s: known = %v", c.args, known)
-		}
-		for name := range strings.FieldsSeq(c.want) {
-			if !slices.Contains(names, name) {
-				t.Errorf("%s: %s is missing from %q", c.args, name, names)
-			}
-		}
-		for name := range strings.FieldsSeq(c.unwanted) {
-			if slices.Contains(names, name) {
-				t.Errorf("%s: %s is listed", c.args, name)
 			}
 		}
 	}

@@ -15,6 +15,6 @@
 // So the names of outputs, dependency files and diagnostics are clang's own. A
 // command with neither kind of job is handed to clang whole.
 //
-// foreign.o lists the symbols that code which we did not build refers to. A
-// search needs them to prove that nothing calls a function.
+// foreign.o records what the link took in besides sealed objects of ours, and the
+// symbols that such code refers to. A search needs both to prove that nothing runs a line.
 package compiler

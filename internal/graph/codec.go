@@ -12,7 +12,7 @@ const Section = "colorgo_graph"
 
 const (
 	magic      = "CGGR"
-	version    = 1
+	version    = 2
 	headerSize = len(magic) + 4 + 4 + 8 // magic, version, body length, hash
 )
 
@@ -26,6 +26,10 @@ func (m *Module) Encode() []byte {
 	w.count(len(m.Files))
 	for _, file := range m.Files {
 		w.text(file)
+	}
+	w.count(len(m.Checksums))
+	for _, checksum := range m.Checksums {
+		w.number(uint64(checksum))
 	}
 	for _, n := range []int{len(m.Symbols), len(m.Funcs), len(m.Blocks), len(m.Edges), len(m.Lines)} {
 		w.count(n)
@@ -52,11 +56,9 @@ func (m *Module) encodeFunc(w *writer, fn *Func) {
 	w.index(fn.File)
 	w.number(uint64(fn.Line))
 	w.number(uint64(fn.Signature))
-	untraced := 0
-	if fn.Untraced {
-		untraced = 1
-	}
-	w.count(untraced)
+	w.count(oneIf(fn.Untraced))
+	w.text(fn.Reason)
+	w.count(oneIf(fn.Coroutine))
 	w.count(int(fn.NumBlocks))
 	for id := fn.Entry; id < fn.Entry+fn.NumBlocks; id++ {
 		block := &m.Blocks[id]
@@ -78,6 +80,13 @@ func (m *Module) encodeFunc(w *writer, fn *Func) {
 			w.number(uint64(line.Number))
 		}
 	}
+}
+
+func oneIf(condition bool) int {
+	if condition {
+		return 1
+	}
+	return 0
 }
 
 // Decode reads every module in the content of a [Section]. The modules refer to section's memory.
@@ -113,6 +122,12 @@ func (m *Module) decode(r *reader) {
 	for i := range m.Files {
 		m.Files[i] = r.text()
 	}
+	for range r.count() {
+		m.Checksums = append(m.Checksums, uint32(r.number()))
+	}
+	if m.Checksums != nil && len(m.Checksums) != len(m.Files) {
+		r.fail()
+	}
 	m.Symbols = make([]Symbol, r.count())
 	m.Funcs = make([]Func, r.count())
 	m.Blocks = make([]Block, 0, r.count())
@@ -123,7 +138,7 @@ func (m *Module) decode(r *reader) {
 	}
 	for i := range m.Funcs {
 		fn := Func{Name: r.text(), File: r.index(len(m.Files)), Line: lineNumber(r), Signature: uint32(r.number())}
-		fn.Untraced = r.number() != 0
+		fn.Untraced, fn.Reason, fn.Coroutine = r.number() != 0, r.text(), r.number() != 0
 		fn.Entry, fn.NumBlocks = int32(len(m.Blocks)), int32(r.count())
 		if fn.NumBlocks == 0 {
 			r.fail()

@@ -6,9 +6,11 @@ const None = -1
 // Module is the graph of one translation unit.
 type Module struct {
 	// Hash identifies the module to the runtime. Modules with equal hashes have equal graphs.
-	Hash    uint64
-	Files   []string // absolute, cleaned paths
-	Symbols []Symbol
+	Hash  uint64
+	Files []string // absolute, cleaned paths
+	// Checksums has the CRC-32 of each file as it was compiled, or zero if it could not be read. It may be nil.
+	Checksums []uint32
+	Symbols   []Symbol
 	Code
 	// Flow is the encoded value flow, which only some searches need.
 	Flow []byte
@@ -58,6 +60,10 @@ type Func struct {
 	Signature uint32
 	// Untraced marks a function compiled without counters, probes or labels.
 	Untraced bool
+	// Reason says why a function is untraced, as in "it is naked".
+	Reason string
+	// Coroutine marks a function whose blocks go on, after a suspension, under a call through a pointer.
+	Coroutine bool
 }
 
 // End says how control leaves a block.

@@ -20,6 +20,9 @@ var (
 	ErrNoCode = errors.New("no code")
 )
 
+// ErrUntraced is wrapped by the error for a place in code that sets no probes. It wraps [ErrNoCode].
+var ErrUntraced = fmt.Errorf("%w that can be observed", ErrNoCode)
+
 // Finder looks up source positions in a program.
 type Finder struct {
 	*graph.Program
@@ -65,6 +68,9 @@ func (f *Finder) Line(place string) (Target, error) {
 	}
 	name := fmt.Sprintf("%s:%d", file, line)
 	probes := f.Probes(files, line)
+	if err := f.Untraced(files, line); err != nil {
+		return Target{}, fmt.Errorf("%s has %w", name, err)
+	}
 	if len(probes) == 0 {
 		return Target{}, fmt.Errorf("%s has %w%s", name, ErrNoCode, f.nearestLines(files, file, line))
 	}
@@ -123,6 +129,22 @@ func (f *Finder) Probes(files []int32, line int32) []int32 {
 		probes = append(probes, f.linesIn(file)[line]...)
 	}
 	return probes
+}
+
+// Untraced returns an [ErrUntraced] that gives the reason, if all of a line's code is in untraced functions.
+func (f *Finder) Untraced(files []int32, line int32) error {
+	var funcs []int32
+	for _, probe := range f.Probes(files, line) {
+		funcs = append(funcs, f.FuncOfProbe(probe))
+	}
+	return f.allUntraced(funcs)
+}
+
+func (f *Finder) allUntraced(funcs []int32) error {
+	if len(funcs) == 0 || slices.ContainsFunc(funcs, func(fn int32) bool { return !f.Funcs[fn].Untraced }) {
+		return nil
+	}
+	return fmt.Errorf("%w: %s was compiled without tracing: %s", ErrUntraced, f.qualifiedName(funcs[0]), f.Funcs[funcs[0]].Reason)
 }
 
 // CodeLines returns, in order, the lines of files that have code.

@@ -21,6 +21,9 @@ func (f *Finder) Function(name string) (Target, error) {
 	if err != nil {
 		return Target{}, err
 	}
+	if err := f.allUntraced(funcs); err != nil {
+		return Target{}, fmt.Errorf("%s has %w", name, err)
+	}
 	var probes []int32
 	for _, fn := range funcs {
 		all := f.ProbesOfFunc(fn)
@@ -30,7 +33,7 @@ func (f *Finder) Function(name string) (Target, error) {
 		probes = append(probes, all...)
 	}
 	if len(probes) == 0 {
-		return Target{}, fmt.Errorf("%s has %w that can be observed (is it listed as untraced?)", name, ErrNoCode)
+		return Target{}, fmt.Errorf("%s has %w that can be observed (has it no line information?)", name, ErrNoCode)
 	}
 	return Target{Name: strings.TrimSpace(name), Steps: []Step{{Probes: probes}}}, nil
 }
