@@ -10,8 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/colorgo/colorgo/internal/cpus"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/mutate"
+	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/seeds"
 	"github.com/colorgo/colorgo/internal/shard"
@@ -52,11 +53,11 @@ func (f *searchFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.out, "out", defaultOut, "write results to this `folder`")
 	flags.BoolVar(&f.resume, "resume", false, "go on from what the output folder holds")
 	flags.DurationVar(&f.timeout, "timeout", defaultTimeout, "give up after this long; 0 for never")
-	flags.IntVar(&f.options.Jobs, "jobs", runtime.NumCPU(), "number of parallel workers")
+	flags.IntVar(&f.options.Jobs, "jobs", runtime.NumCPU(), "number of parallel workers; a CPU quota lowers the default")
 	flags.StringVar(&f.sync, "sync", "", "trade inputs with AFL++ or other shards through this `folder` (afl-fuzz's -o)")
-	flags.StringVar(&f.shardText, "shard", "", "take only part `I/N` of the targets, from 0; auto or auto/N under Slurm or Kubernetes")
+	flags.StringVar(&f.shardText, "shard", "", "take only part `I/N` of the targets, from 0; auto, auto/N or auto/FIRST-LAST under Slurm or Kubernetes")
 	flags.StringVar(&f.solver, "solver", "auto", "solver back end (see colorgo solve --help)")
-	flags.StringArrayVar(&f.dictionaries, "dict", nil, "take tokens for mutation from this AFL++ dictionary `file`")
+	flags.StringArrayVar(&f.dictionaries, "dict", nil, "take tokens for mutation from this AFL++ dictionary `file` or folder")
 	flags.StringArrayVar(&f.libraries, "library", nil, "also search this shared `library`, which the program loads with dlopen")
 	flags.BoolVar(&f.options.NoMutation, "no-mutation", false, "only solve")
 	flags.StringVar(&f.strategy, "strategy", string(search.Hybrid), "hybrid, or the ColorGo paper's fdfs or dfs")
@@ -75,6 +76,8 @@ func (f *searchFlags) check() (err error) {
 	options.Strategy = search.Strategy(f.strategy)
 	if sharesInputFile(&f.run) && !f.given("jobs") {
 		options.Jobs = 1
+	} else if !f.given("jobs") {
+		options.Jobs = cpus.Available()
 	}
 	switch {
 	case options.Strategy != search.Hybrid && options.Strategy != search.FastDepthFirst && options.Strategy != search.DepthFirst:
@@ -93,11 +96,18 @@ func (f *searchFlags) check() (err error) {
 		return errors.New("--sync and --out need a folder each")
 	}
 	if f.given("shard") {
-		if f.shard, err = shard.Parse(f.shardText, os.Getenv); err != nil {
+		if f.shard, err = shard.Parse(shard.AsBefore(f.shardText, os.Getenv, f.out, shardIn), os.Getenv); err != nil {
 			return fmt.Errorf("--shard %s: %w", f.shardText, err)
 		}
 	}
 	return checkRunFlags(&f.run)
+}
+
+func shardIn(dir string) shard.Shard {
+	if share := output.ShareOf(dir); share != nil {
+		return shard.Shard{Index: share.Index, Count: share.Count}
+	}
+	return shard.Shard{}
 }
 
 // searchOptions tries the solver, and reads the dictionaries.
@@ -111,14 +121,8 @@ func (f *searchFlags) searchOptions(command *cobra.Command) (search.Options, err
 	if err := solvers.Close(solver); err != nil {
 		return options, err
 	}
-	for _, path := range f.dictionaries {
-		tokens, err := parseFile(command, path, mutate.ParseDictionary)
-		if err != nil {
-			return options, err
-		}
-		options.Dictionary = append(options.Dictionary, tokens...)
-	}
-	return options, nil
+	options.Dictionary, err = f.readDictionaries(command)
+	return options, err
 }
 
 func (f *searchFlags) newSolver() (solvers.Solver, error) {

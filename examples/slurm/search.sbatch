@@ -4,6 +4,10 @@
 #     sbatch --array=0-3 search.sbatch reach --targets targets.txt --timeout 55m -- ./parser @@
 #     colorgo merge --out merged shards/*
 #
+# To run some tasks again, give the first array's range:
+#
+#     SHARD=auto/0-3 sbatch --array=2 search.sbatch reach --targets targets.txt --timeout 55m -- ./parser @@
+#
 # Keep --timeout a little under the job's time limit. A task that is requeued goes on from what it had saved.
 #
 #SBATCH --job-name=colorgo

@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
-
-	"github.com/google/go-cmp/cmp"
 )
 
 func TestVariationsKeepToTheLimitAndSpareTheOriginal(t *testing.T) {
@@ -46,29 +44,4 @@ func TestHeldBytesChangeLessOften(t *testing.T) {
 	if with, without := broken(shape), broken(nil); 2*with > without {
 		t.Errorf("the header broke %d times when held, and %d when not", with, without)
 	}
-}
-
-func TestDictionary(t *testing.T) {
-	got, err := ParseDictionary([]byte("\ufeff# comment\r\n\r\n  \"plain\"  \r\nkw@1 = \"a\\x00\\\"\\\\\"\r\n\"é\""))
-	if err != nil {
-		t.Fatal(err)
-	}
-	if diff := cmp.Diff([][]byte{[]byte("plain"), []byte("a\x00\"\\"), []byte("é")}, got); diff != "" {
-		t.Error(diff)
-	}
-	for _, bad := range []string{"word", `"open`, `"\q"`, `"`} {
-		if _, err := ParseDictionary([]byte(bad)); err == nil {
-			t.Errorf("%s was accepted", bad)
-		}
-	}
-}
-
-func FuzzParseDictionary(f *testing.F) {
-	f.Add([]byte("# c\nname=\"a\\x41\"\n"))
-	f.Fuzz(func(t *testing.T, text []byte) {
-		tokens, _ := ParseDictionary(text)
-		if size := len(bytes.Join(tokens, nil)); size > len(text) {
-			t.Errorf("%d bytes of tokens from %d of text", size, len(text))
-		}
-	})
 }

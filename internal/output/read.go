@@ -156,21 +156,34 @@ func IsFolder(dir string) bool {
 	return err == nil || errors.Is(err, errNewer)
 }
 
+// ShareOf returns the part of a search that a folder holds, or nil if it holds no shard.
+func ShareOf(dir string) *Share {
+	if h, err := readHeader(dir); err == nil {
+		return h.Share
+	}
+	return nil
+}
+
 func checkHeader(dir string) error {
+	_, err := readHeader(dir)
+	return err
+}
+
+func readHeader(dir string) (h *header, err error) {
 	enough := errors.New("the first line is read")
-	_, err := readLines(filepath.Join(dir, journalName), func(line []byte) error {
-		if _, err := parseHeader(line); err != nil {
+	_, err = readLines(filepath.Join(dir, journalName), func(line []byte) (err error) {
+		if h, err = parseHeader(line); err != nil {
 			return err
 		}
 		return enough
 	})
 	switch {
 	case errors.Is(err, enough):
-		return nil
+		return h, nil
 	case err == nil:
-		return errNoSearch
+		return nil, errNoSearch
 	}
-	return err
+	return nil, err
 }
 
 // Inputs returns the inputs that the report names and that are still there, then the queue.

@@ -9,6 +9,7 @@
 package shard
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strconv"
@@ -21,45 +22,66 @@ const MaxCount = 100_000
 // Shard is one of Count parts, numbered from zero.
 type Shard struct{ Index, Count int }
 
-// Parse reads "I/N", "auto" or "auto/N". The last two take what they leave out from the scheduler's variables.
+const slurmTask = "SLURM_ARRAY_TASK_"
+
+// Parse reads "I/N", "auto", "auto/N" or "auto/FIRST-LAST". The last three take what they leave out from the scheduler's variables.
 func Parse(text string, getenv func(string) string) (Shard, error) {
 	if text == "auto" {
 		return fromSlurmArray(getenv)
 	}
 	index, count, _ := strings.Cut(text, "/")
 	if index == "auto" {
-		if index = getenv("SLURM_ARRAY_TASK_ID"); index == "" {
-			index = getenv("JOB_COMPLETION_INDEX")
-		}
-		if index == "" {
-			return Shard{}, errNoScheduler
-		}
+		return fromTask(count, getenv)
 	}
 	numbers, ok := integers(index, count)
 	if !ok {
-		return Shard{}, errors.New("write it as I/N, such as 0/4, or as auto or auto/N")
+		return Shard{}, errForm
 	}
 	return checked(numbers[0], numbers[1])
 }
 
+// fromTask takes the tasks of all shards, as their count or their range.
+func fromTask(tasks string, getenv func(string) string) (Shard, error) {
+	task := cmp.Or(getenv(slurmTask+"ID"), getenv("JOB_COMPLETION_INDEX"))
+	if task == "" {
+		return Shard{}, errNoScheduler
+	}
+	first, last, isRange := strings.Cut(tasks, "-")
+	if !isRange && getenv(slurmTask+"MAX") == tasks && getenv(slurmTask+"MIN") != "0" { // only an array from 1 has a task N
+		first, last, isRange = "1", tasks, true
+	}
+	if numbers, ok := integers(task, tasks); ok && !isRange {
+		return checked(numbers[0], numbers[1])
+	}
+	numbers, ok := integers(task, first, last)
+	switch {
+	case !ok:
+		return Shard{}, errForm
+	case numbers[0] < numbers[1] || numbers[0] > numbers[2]:
+		return Shard{}, fmt.Errorf("this is task %s, which is not one of %s to %s", task, first, last)
+	}
+	return checked(numbers[0]-numbers[1], numbers[2]-numbers[1]+1)
+}
+
+var errForm = errors.New("write it as I/N, such as 0/4, or as auto, auto/N or auto/FIRST-LAST")
+
 var errNoScheduler = errors.New("this is neither a task of a Slurm job array nor a pod of a Kubernetes indexed Job")
 
 func fromSlurmArray(getenv func(string) string) (Shard, error) {
-	const prefix = "SLURM_ARRAY_TASK_"
-	if getenv(prefix+"ID") == "" {
+	if getenv(slurmTask+"ID") == "" {
 		if getenv("JOB_COMPLETION_INDEX") != "" {
 			return Shard{}, errors.New("a Kubernetes pod is not told the Job's completions; write auto/N")
 		}
 		return Shard{}, errNoScheduler
 	}
-	numbers, ok := integers(getenv(prefix+"ID"), getenv(prefix+"MIN"), getenv(prefix+"MAX"), getenv(prefix+"COUNT"))
+	numbers, ok := integers(getenv(slurmTask+"ID"), getenv(slurmTask+"MIN"), getenv(slurmTask+"MAX"), getenv(slurmTask+"COUNT"))
 	if !ok {
 		return Shard{}, errors.New("the Slurm array does not give its bounds; write auto/N")
 	}
 	id, first, last, count := numbers[0], numbers[1], numbers[2], numbers[3]
 	// An array that starts later is a second try for some shards, and says nothing of the others.
 	if first > 1 || last-first+1 != count {
-		return Shard{}, errors.New("the Slurm array is not a range from 0 or 1; write auto/N, which takes the task's number as the shard's")
+		return Shard{}, errors.New("the Slurm array is not a range from 0 or 1; write auto/N or, for a second try, auto/FIRST-LAST with the first array's range")
 	}
 	return checked(id-first, count)
 }

@@ -16,7 +16,13 @@ var ErrEmpty = errors.New("the file is empty")
 
 // Decode returns a file's text in UTF-8, with "\n" for each line end.
 func Decode(data []byte) (string, error) {
-	text := strings.ReplaceAll(toUTF8(data), "\ufeff", "") // joined files have a mark each
+	text, err := DecodeKeepingBytes(data)
+	return fromLatin1(text), err
+}
+
+// DecodeKeepingBytes is Decode for a file that quotes bytes: those that are not UTF-8 stay as they are.
+func DecodeKeepingBytes(data []byte) (string, error) {
+	text := strings.ReplaceAll(fromUTF16(data), "\ufeff", "") // joined files have a mark each
 	text = strings.TrimSuffix(text, "\x1a")
 	if strings.Contains(text, "\n") {
 		// A carriage return in mid-line is content: a diff would miscount if it began a line.
@@ -30,7 +36,7 @@ func Decode(data []byte) (string, error) {
 	return text, nil
 }
 
-func toUTF8(data []byte) string {
+func fromUTF16(data []byte) string {
 	if order := byteOrder(data); order != nil {
 		units := make([]uint16, len(data)/2)
 		for i := range units {
@@ -38,12 +44,16 @@ func toUTF8(data []byte) string {
 		}
 		return string(utf16.Decode(units))
 	}
-	if utf8.Valid(data) {
-		return string(data)
+	return string(data)
+}
+
+func fromLatin1(data string) string {
+	if utf8.ValidString(data) {
+		return data
 	}
 	var text strings.Builder
 	for len(data) > 0 {
-		r, size := utf8.DecodeRune(data)
+		r, size := utf8.DecodeRuneInString(data)
 		if r == utf8.RuneError && size == 1 {
 			r = rune(data[0])
 		}
