@@ -14,7 +14,7 @@ import (
 	"fmt"
 	"io"
 	"net/url"
-	"path"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -37,18 +37,13 @@ type Finding struct {
 	Flow []Place
 
 	result object
-}
-
-// Place is a line, by the analyzer's name for its file.
-type Place struct {
-	File string
-	Line int32
+	run    *run
 }
 
 // object is a JSON object. Its accessors give zero values for what is missing or of another type.
 type object map[string]any
 
-func (o object) object(key string) object {
+func (o object) child(key string) object {
 	inner, _ := o[key].(map[string]any)
 	return inner
 }
@@ -82,61 +77,84 @@ func (o object) indexed(run object, table string) object {
 	return nil
 }
 
-// Parse reads a log.
+// logStart finds a log among other text.
+var logStart = regexp.MustCompile(`(?m)(\A\s*|^)\{\s*"|\{"\$schema"`)
+
+// Parse reads a log. A compiler prints one for each source file, among its other messages, and these are joined.
 func Parse(data []byte) (*Log, error) {
 	text, err := textfile.Decode(data)
 	if err != nil {
 		return nil, err
 	}
 	log := &Log{}
-	decoder := json.NewDecoder(strings.NewReader(text))
-	decoder.UseNumber()
-	if err := decoder.Decode(&log.root); err != nil {
-		return nil, explain(err, text)
+	for at := 0; ; {
+		if found := logStart.FindStringIndex(text[at:]); found != nil {
+			at += found[0]
+		} else if log.root != nil {
+			return log, nil
+		}
+		var root object
+		decoder := json.NewDecoder(strings.NewReader(text[at:]))
+		decoder.UseNumber()
+		if err := decoder.Decode(&root); err != nil {
+			return nil, explain(err, text, at)
+		}
+		if err := log.add(root); err != nil {
+			return nil, err
+		}
+		at += int(decoder.InputOffset())
 	}
-	if decoder.More() {
-		return nil, errors.New("text follows the end of the log; give one log at a time")
+}
+
+func (l *Log) add(root object) error {
+	runs, ok := root["runs"].([]any)
+	if !ok {
+		return errors.New(`it is JSON but not SARIF: there is no list of "runs"`)
 	}
-	if _, ok := log.root["runs"].([]any); !ok {
-		return nil, errors.New(`it is JSON but not SARIF: there is no list of "runs"`)
+	if version := root.text("version"); version != "" && !strings.HasPrefix(version, "2.") {
+		return fmt.Errorf("it is SARIF %.20s, and only version 2.1 is understood", version)
 	}
-	if version := log.root.text("version"); version != "" && !strings.HasPrefix(version, "2.") {
-		return nil, fmt.Errorf("it is SARIF %.20s, and only version 2.1 is understood", version)
+	if earlier, ok := l.root["runs"].([]any); ok {
+		l.root["runs"] = append(earlier, runs...)
+	} else {
+		l.root = root
 	}
-	for _, run := range log.root.objects("runs") {
-		for _, result := range run.objects("results") {
+	for _, o := range root.objects("runs") {
+		r := newRun(o)
+		for _, result := range r.objects("results") {
 			if result != nil {
-				log.Findings = append(log.Findings, newFinding(run, result))
+				l.Findings = append(l.Findings, newFinding(r, result))
 			}
 		}
 	}
-	return log, nil
+	return nil
 }
 
-func explain(err error, text string) error {
+// explain words the failure to decode text from an offset on.
+func explain(err error, text string, from int) error {
 	if errors.Is(err, io.ErrUnexpectedEOF) {
 		return errors.New("the JSON ends too soon: is the file cut short?")
 	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:min(int(syntax.Offset), len(text))], "\n"), err)
+		return fmt.Errorf("line %d is not valid JSON: %w", 1+strings.Count(text[:min(from+int(syntax.Offset), len(text))], "\n"), err)
 	}
 	return errors.New("it is JSON but not SARIF: it does not begin with an object")
 }
 
-func newFinding(run, result object) Finding {
-	finding := Finding{Rule: result.text("ruleId"), result: result}
-	locations := placesOf(run, result.objects("locations"))
-	// cppcheck has no flows. It lists the way in locations, and the finding last.
-	if strings.EqualFold(run.object("tool").object("driver").text("name"), "cppcheck") {
+func newFinding(r *run, result object) Finding {
+	finding := Finding{Rule: result.text("ruleId"), result: result, run: r}
+	locations := r.placesOf(result.objects("locations")...)
+	// These two put the finding last: cppcheck after the way there, and clang after the ranges that it underlines.
+	if tool := strings.ToLower(r.child("tool").child("driver").text("name")); tool == "cppcheck" || tool == "clang" {
 		slices.Reverse(locations)
 	}
 	for _, flow := range result.objects("codeFlows") {
 		for _, thread := range flow.objects("threadFlows") {
 			for _, step := range thread.objects("locations") {
-				if step.object("location") == nil {
-					step = step.indexed(run, "threadFlowLocations")
+				if step.child("location") == nil {
+					step = step.indexed(r.object, "threadFlowLocations")
 				}
-				finding.Flow = append(finding.Flow, placesOf(run, []object{step.object("location")})...)
+				finding.Flow = append(finding.Flow, r.placesOf(step.child("location"))...)
 			}
 		}
 	}
@@ -146,37 +164,6 @@ func newFinding(run, result object) Finding {
 		finding.Place = finding.Flow[len(finding.Flow)-1]
 	}
 	return finding
-}
-
-func placesOf(run object, locations []object) []Place {
-	var places []Place
-	for _, location := range locations {
-		physical := location.object("physicalLocation")
-		line, ok := physical.object("region").number("startLine")
-		if file := fileOf(run, physical.object("artifactLocation")); ok && line > 0 && file != "" {
-			places = append(places, Place{File: file, Line: line})
-		}
-	}
-	return places
-}
-
-func fileOf(run, artifact object) string {
-	if artifact.text("uri") == "" {
-		artifact = artifact.indexed(run, "artifacts").object("location")
-	}
-	file := decodeURI(artifact.text("uri"))
-	if base := run.object("originalUriBaseIds").object(artifact.text("uriBaseId")); file != "" && !path.IsAbs(file) {
-		return path.Join(decodeURI(base.text("uri")), file)
-	}
-	return file
-}
-
-func decodeURI(uri string) string {
-	uri = strings.TrimPrefix(strings.TrimSpace(uri), "file://")
-	if decoded, err := url.PathUnescape(uri); err == nil {
-		return decoded
-	}
-	return uri
 }
 
 // Verdict is what a search made of a finding.
@@ -197,12 +184,12 @@ const attachmentTitle = "An input that executes this line, found by colorgo"
 
 // Annotate records a verdict in the finding's log, in place of any earlier one.
 func (f *Finding) Annotate(verdict Verdict) {
-	if f.result.object("properties") == nil {
+	if f.result.child("properties") == nil {
 		f.result["properties"] = map[string]any{}
 	}
-	f.result.object("properties")["colorgo"] = verdict
+	f.result.child("properties")["colorgo"] = verdict
 	attachments := slices.DeleteFunc(f.result.objects("attachments"), func(a object) bool {
-		return a.object("description").text("text") == attachmentTitle
+		return a.child("description").text("text") == attachmentTitle
 	})
 	if verdict.Input != "" {
 		uri := url.URL{Path: verdict.Input}
@@ -215,10 +202,10 @@ func (f *Finding) Annotate(verdict Verdict) {
 
 // Encode returns the log's text.
 func (l *Log) Encode() ([]byte, error) {
-	if l.root.object("properties") == nil {
+	if l.root.child("properties") == nil {
 		l.root["properties"] = map[string]any{}
 	}
-	l.root.object("properties")["colorgo"] = object{"version": verdictVersion}
+	l.root.child("properties")["colorgo"] = object{"version": verdictVersion}
 	var text bytes.Buffer
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)

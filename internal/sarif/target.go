@@ -16,7 +16,7 @@ func (f *Finding) Target(finder *target.Finder) (target.Target, error) {
 	if f.Place.File == "" {
 		return target.Target{}, errors.New("the finding names no line")
 	}
-	line, err := f.Place.find(finder)
+	line, err := f.run.find(f.Place, finder)
 	if err != nil {
 		return target.Target{}, err
 	}
@@ -26,20 +26,30 @@ func (f *Finding) Target(finder *target.Finder) (target.Target, error) {
 			continue
 		}
 		seen[place] = true
-		if hint, err := place.find(finder); err == nil {
+		if hint, err := f.run.find(place, finder); err == nil {
 			line.Hints = append(line.Hints, *hint.Place())
 		}
 	}
 	return line, nil
 }
 
-func (p Place) find(finder *target.Finder) (target.Target, error) {
-	files, _ := finder.Closest(p.File)
-	switch {
-	case len(files) == 0:
-		return target.Target{}, fmt.Errorf("%s: %w", p.File, target.ErrNoFile)
-	case !finder.OneFile(files):
-		return target.Target{}, fmt.Errorf("%s could be any of %d files of the program", p.File, len(files))
+// located is a file's name in the program, or why it has none.
+type located struct {
+	name string
+	err  error
+}
+
+func (r *run) find(p Place, finder *target.Finder) (target.Target, error) {
+	file, known := r.located[p.File]
+	if !known {
+		var files []int32
+		if files, file.err = finder.Locate(r.files[p.File]); file.err == nil {
+			file.name = finder.ShortName(files[0])
+		}
+		r.located[p.File] = file
 	}
-	return finder.Line(fmt.Sprintf("%s:%d", finder.ShortName(files[0]), p.Line))
+	if file.err != nil {
+		return target.Target{}, file.err
+	}
+	return finder.Line(fmt.Sprintf("%s:%d", file.name, p.Line))
 }
