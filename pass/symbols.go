@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -77,11 +79,14 @@ func (u *unit) flag(symbol value.Value, flags graph.SymbolFlags) {
 	if f != nil {
 		f.entered = true
 	}
-	if _, isFunc := symbol.(*llir.Func); isFunc || f != nil {
+	// What one module declares as data, another may define as a function.
+	if global, isData := symbol.(*llir.Global); !isData || f != nil || global.Init == nil {
 		id := u.symbolID(symbol)
 		u.graph.Symbols[id].Flags |= flags
 	}
 }
+
+func (u *unit) unseen(symbol value.Value) { u.flag(symbol, graph.Escapes|graph.Unseen) }
 
 func (u *unit) escapes(symbol value.Value) {
 	u.flag(symbol, graph.Escapes)
@@ -95,7 +100,9 @@ func (u *unit) escapes(symbol value.Value) {
 func (u *unit) listSymbols() {
 	for _, f := range u.functions {
 		u.symbolID(f.Func)
-		if f.Section != "" && !strings.HasPrefix(f.Section, ".text.") {
+		if isRunByLoader(f.Section) || ir.HasAttr(f.Func, `"implicit-section-name"`) {
+			u.unseen(f.Func)
+		} else if f.Section != "" && !strings.HasPrefix(f.Section, ".text.") {
 			u.escapes(f.Func)
 		}
 	}
@@ -103,20 +110,29 @@ func (u *unit) listSymbols() {
 		u.listInitialiser(symbol)
 	}
 	for _, f := range u.LLIR.Funcs {
-		eachSymbol(f.Personality, u.escapes)
+		eachSymbol(f.Personality, u.unseen)
+		u.listAttributes(f)
+		u.checkName(f.GlobalName)
 		for _, inst := range instructions(f) {
 			u.listUses(u.functionOf[f], inst)
 		}
 	}
-	u.listAssembly(strings.Join(u.Assembly, "\n"))
+	u.listAssembly(strings.Join(u.Assembly, "\n"), "an object has top-level assembly")
 }
 
 func (u *unit) listInitialiser(symbol *ir.Symbol) {
+	u.checkName(symbol.GlobalName)
 	flags := graph.Escapes
 	switch {
 	case symbol.Kind == ir.Alias:
 		flags = 0
 		u.flag(symbol.Global, 0)
+	case symbol.Kind == ir.IFunc: // a call of it goes through a pointer, whatever its name
+		id := u.symbolID(symbol.Global)
+		u.graph.Symbols[id].Flags |= graph.Unseen
+		flags |= graph.Startup
+	case isRunByLoader(symbol.Section):
+		flags |= graph.Unseen
 	case symbol.GlobalName == "llvm.global_ctors":
 		flags = graph.Startup
 	case symbol.GlobalName == "llvm.global_dtors":
@@ -124,6 +140,30 @@ func (u *unit) listInitialiser(symbol *ir.Symbol) {
 	}
 	for _, ref := range symbol.Refs {
 		u.flag(ref.Target, flags)
+	}
+}
+
+// isRunByLoader reports whether a section holds constructors or destructors.
+func isRunByLoader(section string) bool {
+	return slices.ContainsFunc([]string{".preinit_array", ".init", ".fini", ".ctors", ".dtors"}, func(prefix string) bool {
+		return strings.HasPrefix(section, prefix)
+	})
+}
+
+// checkName looks for a version in a name, by which the linker takes it for another.
+func (u *unit) checkName(name string) {
+	if strings.Contains(name, "@") {
+		u.markUnaccounted("the symbol " + name + " has a version")
+	}
+}
+
+// listAttributes notes the functions that the back end is told to call, as by -ftrap-function.
+func (u *unit) listAttributes(owner any) {
+	for _, attr := range ir.Attrs(owner) {
+		switch key, name, _ := strings.Cut(attr, "="); {
+		case key == `"trap-func-name"`, strings.HasPrefix(key, `"instrument-function-`), key == `"probe-stack"` && name != `"inline-asm"`:
+			u.listUnseenName(strings.Trim(name, `"`))
+		}
 	}
 }
 
@@ -142,9 +182,17 @@ func (u *unit) listUses(caller *function, inst value.User) {
 	for _, arg := range call.Args() {
 		eachSymbol(arg, u.escapes)
 	}
+	if isIntrinsic(inst) {
+		u.listAttributes(inst)
+	}
 	switch callee := call.Callee().(type) {
 	case *llir.InlineAsm:
-		u.listAssembly(callee.Asm)
+		if strings.TrimSpace(callee.Asm) != "" {
+			for _, arg := range call.Args() {
+				eachSymbol(arg, u.unseen)
+			}
+			u.listAssembly(callee.Asm, u.placeOf(inst)+" has assembly")
+		}
 	case *llir.Func, *llir.Global:
 		if caller == nil && !isIntrinsic(inst) {
 			u.escapes(callee)
@@ -156,17 +204,42 @@ func (u *unit) listUses(caller *function, inst value.User) {
 	}
 }
 
-// listAssembly takes every word of some assembly for the name of a function that it may call.
-func (u *unit) listAssembly(text string) {
-	words := strings.FieldsFunc(text, func(r rune) bool {
-		return r >= 0x80 || !startsName(byte(r)) && (r < '0' || r > '9') && r != '.' && r != '%'
-	})
-	for _, word := range words {
-		if symbol := u.Lookup(word); symbol != nil {
-			u.escapes(symbol)
-		} else if startsName(word[0]) && !u.assemblyWords[word] {
-			u.assemblyWords[word] = true
-			u.graph.Symbols = append(u.graph.Symbols, graph.Symbol{Name: word, Func: graph.None, Flags: graph.Escapes})
-		}
+func (u *unit) placeOf(inst value.User) string {
+	if at, ok := u.Location(inst); ok {
+		return fmt.Sprintf("%s:%d", filepath.Base(at.File), at.Line)
+	}
+	return "a function"
+}
+
+// listAssembly takes every word of some assembly for the name of a function that it may enter.
+func (u *unit) listAssembly(text, description string) {
+	if text == "" {
+		return
+	}
+	if !isPlainAssembly(text) {
+		u.markUnaccounted(description + " that may call anything")
+	}
+	for _, name := range assemblyNames(text) {
+		u.listUnseenName(name)
+	}
+}
+
+func (u *unit) listUnseenName(name string) {
+	if symbol := u.Lookup(name); symbol != nil {
+		u.unseen(symbol)
+	} else if !u.assemblyWords[name] {
+		u.assemblyWords[name] = true
+		u.graph.Symbols = append(u.graph.Symbols, graph.Symbol{Name: name, Func: graph.None, Flags: graph.Escapes | graph.Unseen})
+	}
+}
+
+// markUnaccounted records the first thing in the module that may enter a function without naming it.
+func (u *unit) markUnaccounted(description string) {
+	if slices.ContainsFunc(u.graph.Symbols, func(symbol graph.Symbol) bool { return symbol.Flags&graph.Unaccounted != 0 }) {
+		return
+	}
+	u.graph.Symbols = append(u.graph.Symbols, graph.Symbol{Name: description, Func: graph.None, Flags: graph.Local | graph.Unaccounted})
+	for _, f := range u.functions {
+		f.entered = f.entered || isLocal(f.Linkage)
 	}
 }

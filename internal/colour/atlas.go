@@ -4,21 +4,13 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/colorgo/colorgo/internal/flow"
 	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/reachability"
 )
 
 // Atlas holds what all colourings of one program share. It is safe for concurrent use.
 type Atlas struct {
-	*graph.Program
-	predecessors graph.Index // block -> blocks of its function
-	callers      graph.Index // function -> blocks that call it by name
-	// openCalls are the blocks that call through a pointer, or call outside code that may call back.
-	openCalls []int32
-	escapes   []bool // by function
-
-	// Flow returns the value flow, analysed on first use, or nil if it is damaged.
-	Flow func() *flow.Analysis
+	*reachability.Graph
 	// likelyCallers maps a function to the open calls that are thought to enter it.
 	likelyCallers func() graph.Index
 	exits         func() []Distance
@@ -26,48 +18,10 @@ type Atlas struct {
 
 // NewAtlas indexes a program.
 func NewAtlas(p *graph.Program) *Atlas {
-	a := &Atlas{Program: p, escapes: make([]bool, len(p.Funcs))}
-	a.predecessors = graph.NewIndex(len(p.Blocks), func(add func(key, item int32)) {
-		for block := range int32(len(p.Blocks)) {
-			for _, edge := range p.Successors(block) {
-				add(edge.To, block)
-			}
-		}
-	})
-	a.callers = graph.NewIndex(len(p.Funcs), func(add func(key, item int32)) {
-		for block := range p.Blocks {
-			if name := p.Blocks[block].Callee; name != graph.None {
-				for _, fn := range p.Names[name].Funcs {
-					add(fn, int32(block))
-				}
-			}
-		}
-	})
-	a.findOpenCalls()
-	a.Flow = sync.OnceValue(func() *flow.Analysis {
-		analysis, _ := flow.Analyse(p) // the flow only ranks, so a search can do without
-		return analysis
-	})
+	a := &Atlas{Graph: reachability.New(p)}
 	a.likelyCallers = sync.OnceValue(a.resolveOpenCalls)
 	a.exits = sync.OnceValue(a.distancesToReturn)
 	return a
-}
-
-func (a *Atlas) findOpenCalls() {
-	callsBack := make([]bool, len(a.Names))
-	for i, name := range a.Names {
-		callsBack[i] = len(name.Funcs) == 0 && !neverCallsBack(name.Text)
-		if name.Flags&graph.Escapes != 0 || a.Open && name.Flags&graph.Local == 0 {
-			for _, fn := range name.Funcs {
-				a.escapes[fn] = true
-			}
-		}
-	}
-	for i := range a.Blocks {
-		if block := &a.Blocks[i]; block.End == graph.EndCall && (block.Callee == graph.None || callsBack[block.Callee]) {
-			a.openCalls = append(a.openCalls, int32(i))
-		}
-	}
 }
 
 // resolveOpenCalls uses the points-to analysis. A function that it finds no
@@ -76,7 +30,7 @@ func (a *Atlas) resolveOpenCalls() graph.Index {
 	callers := make([][]int32, len(a.Funcs))
 	bySignature := map[uint32][]int32{}
 	analysis := a.Flow()
-	for _, block := range a.openCalls {
+	for _, block := range a.OpenCalls() {
 		indirect := a.Blocks[block].Callee == graph.None
 		if indirect {
 			bySignature[a.Blocks[block].Signature] = append(bySignature[a.Blocks[block].Signature], block)
@@ -94,7 +48,7 @@ func (a *Atlas) resolveOpenCalls() graph.Index {
 	}
 	return graph.NewIndex(len(a.Funcs), func(add func(key, item int32)) {
 		for fn, blocks := range callers {
-			if len(blocks) == 0 && a.escapes[fn] {
+			if len(blocks) == 0 && a.Escapes(int32(fn)) {
 				blocks = bySignature[a.Funcs[fn].Signature]
 			}
 			for _, block := range blocks {
@@ -104,15 +58,12 @@ func (a *Atlas) resolveOpenCalls() graph.Index {
 	})
 }
 
-// Predecessors returns the blocks of the same function that lead to block.
-func (a *Atlas) Predecessors(block int32) []int32 { return a.predecessors.At(block) }
-
 // Callers returns the blocks that are thought to call a function.
 func (a *Atlas) Callers(fn int32) []int32 {
-	if !a.escapes[fn] || slices.Contains(entryPoints, a.Funcs[fn].Name) { // which spares many searches the analysis
-		return a.callers.At(fn)
+	if !a.Escapes(fn) || reachability.IsEntryPoint(a.Funcs[fn].Name) { // which spares many searches the analysis
+		return a.DirectCallers(fn)
 	}
-	return slices.Concat(a.callers.At(fn), a.likelyCallers().At(fn))
+	return slices.Concat(a.DirectCallers(fn), a.likelyCallers().At(fn))
 }
 
 // Decides reports whether a block ends in a branch or a switch.

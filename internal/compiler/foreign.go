@@ -2,36 +2,90 @@ package compiler
 
 import (
 	"bytes"
+	"cmp"
 	"debug/elf"
 	"io"
 	"maps"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/libc"
 )
 
-// A scanner collects the symbols through which code that we did not build can
-// reach ours. It errs towards too many: it reads all members of an archive.
+// A scanner accounts for every input and option of a link. What it cannot account for is
+// unknown code. It errs towards doubt: it reads all members of an archive.
 type scanner struct {
+	graph.Outside
 	folders    []string
+	toolchain  []string // folders that hold the compiler's own libraries
+	scratch    string
 	staticOnly bool
 	duplicates bool // the linker takes the first of several definitions
 	seen       map[string]bool
-	names      map[string]bool
-	blind      bool // some input could not be read
+
+	unseen        map[string]bool // what code outside the graph refers to
+	library       map[string]bool // what the toolchain's libraries define
+	ours, statics map[string]bool // the functions of sealed objects
 }
 
-// foreignSymbols reads the inputs of a link. It reports false if the list may be incomplete.
-func foreignSymbols(j job) (names []string, known bool) {
+// An input is a file of a link, or a member of one.
+type input struct {
+	path, name  string
+	isToolchain bool
+}
+
+// recordLink reads the inputs of a link. runtime lists the files that we add to it.
+func (d *driver) recordLink(j job, runtime ...string) graph.LinkRecord {
 	s := &scanner{
-		folders:    libraryFolders(j),
+		folders: libraryFolders(j), toolchain: compilerFolders(d.clang), scratch: d.scratch,
 		duplicates: j.has("--allow-multiple-definition") || j.has("muldefs") || j.has("-zmuldefs"),
-		seen:       map[string]bool{},
-		names:      map[string]bool{},
+		seen:       map[string]bool{}, unseen: map[string]bool{}, library: map[string]bool{},
+		ours: map[string]bool{}, statics: map[string]bool{},
 	}
+	s.scanArguments(j)
+	for _, path := range runtime {
+		s.scanInput(input{path: path, name: filepath.Base(path), isToolchain: true})
+	}
+	// The compiler calls these of its own accord, also in a program that defines them and so links without the library.
+	for _, name := range []string{"c", "m"} {
+		if path := findLibrary(name, s.folders, false); libc.IsLibrary(path, s.toolchain...) {
+			s.scanFile(path)
+		}
+	}
+	record := graph.LinkRecord{Outside: s.Outside}
+	for name := range s.library {
+		if s.ours[name] {
+			s.unseen[name] = true
+		}
+		if s.statics[name] {
+			record.Locals = append(record.Locals, name)
+		}
+	}
+	slices.Sort(record.Locals)
+	record.Names = slices.Sorted(maps.Keys(s.unseen))
+	return record
+}
+
+// compilerFolders returns where a clang that is installed outside the system's folders keeps its libraries.
+func compilerFolders(clang string) []string {
+	path, err := exec.LookPath(clang)
+	if err == nil {
+		path, err = filepath.EvalSymlinks(path)
+	}
+	if err != nil {
+		return nil
+	}
+	prefix := filepath.Dir(filepath.Dir(path))
+	return []string{filepath.Join(prefix, "lib"), filepath.Join(prefix, "lib64")}
+}
+
+func (s *scanner) noteUnknown(clause string) { s.Unknown = cmp.Or(s.Unknown, clause) }
+
+func (s *scanner) scanArguments(j job) {
 	var states []bool
 	for i := 1; i < len(j); i++ {
 		option, value := splitOption(j[i])
@@ -50,183 +104,87 @@ func foreignSymbols(j job) (names []string, known bool) {
 			s.scanOption(option, value)
 		}
 	}
-	return slices.Sorted(maps.Keys(s.names)), !s.blind
-}
-
-// splitOption returns a linker option without its dashes, and any value joined
-// to it. A plain file is a value with no option.
-func splitOption(arg string) (option, value string) {
-	if !strings.HasPrefix(arg, "-") {
-		return "", arg
-	}
-	option, value, _ = strings.Cut(strings.TrimLeft(arg, "-"), "=")
-	if len(arg) > 2 && strings.ContainsRune("lLT", rune(arg[1])) && !takesValue("-"+option) {
-		return arg[1:2], arg[2:]
-	}
-	return option, value
-}
-
-// takesValue reports whether a linker argument is an option whose value is the next one.
-func takesValue(arg string) bool {
-	if !strings.HasPrefix(arg, "-") {
-		return false
-	}
-	switch strings.TrimLeft(arg, "-") {
-	case "o", "output", "m", "z", "h", "soname", "R", "rpath", "rpath-link", "dynamic-linker", "plugin", "plugin-opt",
-		"Map", "version-script", "dynamic-list", "dependency-file", "exclude-libs", "retain-symbols-file", "y", "trace-symbol",
-		"b", "format", "O", "F", "f", "hash-style", "sysroot", "Ttext", "Tdata", "Tbss", "Ttext-segment", "section-start",
-		"l", "library", "L", "library-path", "T", "script", "export-dynamic-symbol",
-		"u", "undefined", "require-defined", "e", "entry", "init", "fini", "defsym", "wrap":
-		return true
-	}
-	return false
 }
 
 func (s *scanner) scanOption(option, value string) {
 	switch option {
 	case "l", "library":
-		s.scanFile(findLibrary(value, s.folders, s.staticOnly))
-	case "T", "script":
-		s.scanFile(s.findFile(value))
+		if path := findLibrary(value, s.folders, s.staticOnly); path != "" {
+			s.scanFile(path)
+		} else {
+			s.noteUnknown("the library -l" + value + " was not found at the link")
+		}
 	case "static", "Bstatic", "dn", "non_shared":
 		s.staticOnly = true
 	case "Bdynamic", "dy", "call_shared":
 		s.staticOnly = false
-	case "e", "entry", "init", "fini", "defsym":
-		s.addWords(value)
-	case "wrap": // calls go where the graph does not say
-		s.names[value], s.names["__wrap_"+value] = true, true
-	}
-}
-
-func libraryFolders(j job) []string {
-	var folders []string
-	for i, arg := range j {
-		if option, value := splitOption(arg); option == "L" || option == "library-path" {
-			if value == "" && i+1 < len(j) {
-				value = j[i+1]
-			}
-			folders = append(folders, value)
+	default:
+		if !isHarmless(option, value) {
+			s.noteUnknown("it was linked with the option " + strings.Repeat("-", min(len(option), 2)) + option)
 		}
 	}
-	// GNU ld adds these of its own accord.
-	return append(folders, "/usr/local/lib/x86_64-linux-gnu", "/usr/local/lib64", "/usr/local/lib")
-}
-
-// findLibrary returns the file that -lNAME stands for, or "".
-func findLibrary(name string, folders []string, staticOnly bool) string {
-	files := []string{"lib" + name + ".so", "lib" + name + ".a"}
-	if exact, ok := strings.CutPrefix(name, ":"); ok {
-		files = []string{exact}
-	} else if staticOnly {
-		files = files[1:]
-	}
-	for _, folder := range folders {
-		for _, file := range files {
-			if path := folder + "/" + file; isFile(path) { // Join would resolve ".." across a link wrongly
-				return path
-			}
-		}
-	}
-	return ""
-}
-
-func (s *scanner) findFile(name string) string {
-	if isFile(name) {
-		return name
-	}
-	return findLibrary(":"+name, s.folders, false)
-}
-
-func isFile(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.Mode().IsRegular()
 }
 
 func (s *scanner) scanFile(path string) {
-	// The start file only calls main, which a search knows.
-	if s.seen[path] || strings.HasSuffix(filepath.Base(path), "crt1.o") {
-		return
+	name := filepath.Base(path)
+	// The record must not differ between builds, as the random end of a temporary name does.
+	if at := strings.LastIndex(name, "-"); at > 0 && filepath.Dir(path) == s.scratch {
+		name = name[:at] + filepath.Ext(name)
 	}
-	s.seen[path] = true
-	file, err := os.Open(path)
-	if err != nil {
-		s.blind = true
-		return
-	}
-	defer file.Close()
-	info, err := file.Stat()
-	if err == nil {
-		err = s.scanContent(path, io.NewSectionReader(file, 0, info.Size()))
-	}
-	s.blind = s.blind || err != nil
+	s.scanInput(input{path: path, name: name, isToolchain: libc.IsLibrary(path, s.toolchain...)})
 }
 
-func (s *scanner) scanContent(path string, content *io.SectionReader) error {
+func (s *scanner) scanInput(in input) {
+	if s.seen[in.path] {
+		return
+	}
+	s.seen[in.path] = true
+	if !isFile(in.path) { // reading a pipe would take its content from the linker
+		s.noteUnknown(in.name + " could not be read at the link")
+		return
+	}
+	file, err := os.Open(in.path)
+	if err == nil {
+		defer file.Close()
+		var size int64
+		if size, err = file.Seek(0, io.SeekEnd); err == nil {
+			err = s.scanContent(in, io.NewSectionReader(file, 0, size))
+		}
+	}
+	if err != nil {
+		s.noteUnknown(in.name + " could not be read at the link")
+	}
+}
+
+func (s *scanner) scanContent(in input, content *io.SectionReader) error {
 	magic := make([]byte, len(archiveMagic))
 	n, _ := content.ReadAt(magic, 0) // a short file is a script
 	switch start := string(magic[:n]); {
 	case strings.HasPrefix(start, elf.ELFMAG):
-		return s.scanObject(content)
+		return s.scanELF(in, content)
 	case start == archiveMagic || start == thinArchiveMagic:
 		return eachMember(content, func(name string, member *io.SectionReader) error {
 			if member != nil {
-				return s.scanContent(path, member)
+				return s.scanContent(input{in.path, name + " in " + in.name, in.isToolchain}, member)
 			}
 			if !filepath.IsAbs(name) {
-				name = filepath.Dir(path) + "/" + name
+				name = filepath.Dir(in.path) + "/" + name
 			}
 			s.scanFile(name)
 			return nil
 		})
 	}
 	text, err := io.ReadAll(content)
-	if bytes.IndexByte(text, 0) >= 0 { // LLVM bitcode, most likely
-		s.blind = true
+	if bytes.IndexByte(text, 0) >= 0 {
+		s.noteUnknown(in.name + " is bitcode, or some other file whose symbols cannot be read")
 	} else {
-		s.scanScript(path, string(text))
+		s.scanScript(in, string(text))
 	}
 	return err
 }
 
-func (s *scanner) scanObject(content io.ReaderAt) error {
-	object, err := elf.NewFile(content)
-	if err != nil || object.Type != elf.ET_REL { // a search reads shared libraries for itself
-		return err
-	}
-	if object.SectionByType(elf.SHT_SYMTAB) == nil {
-		return nil
-	}
-	symbols, err := object.Symbols()
-	if err != nil {
-		return err
-	}
-	sources := 0
-	for _, symbol := range symbols {
-		if elf.ST_TYPE(symbol.Info) == elf.STT_FILE {
-			sources++
-		}
-		// GCC's LTO objects hide their true symbols.
-		s.blind = s.blind || symbol.Name == "__gnu_lto_slim"
-	}
-	// ld -r may have merged our code with other code, and resolved the calls between them.
-	merged := sources > 1
-	if object.Section(graph.Section) != nil && !merged {
-		return nil
-	}
-	for _, symbol := range symbols {
-		binding := elf.ST_BIND(symbol.Info)
-		// An object's own definition may give way to ours if it is weak.
-		if binding != elf.STB_LOCAL && (symbol.Section == elf.SHN_UNDEF || binding != elf.STB_GLOBAL || merged || s.duplicates) {
-			name, _, _ := strings.Cut(symbol.Name, "@")
-			s.names[name] = true
-		}
-	}
-	return nil
-}
-
-// scanScript takes each word of a linker script for a file if there is one, and else for a symbol.
-func (s *scanner) scanScript(path, text string) {
+// scanScript accounts only for a script that stands for a list of files, as libc.so does.
+func (s *scanner) scanScript(in input, text string) {
 	for {
 		before, rest, ok := strings.Cut(text, "/*")
 		if !ok {
@@ -235,23 +193,21 @@ func (s *scanner) scanScript(path, text string) {
 		_, after, _ := strings.Cut(rest, "*/")
 		text = before + " " + after
 	}
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n(),;\"", r) }) {
-		beside := filepath.Dir(path) + "/" + word
-		switch file := s.findFile(word); {
+	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" \t\r\n(),\"", r) }) {
+		switch {
+		case slices.Contains([]string{"GROUP", "INPUT", "AS_NEEDED", "OUTPUT_FORMAT", "elf64-x86-64"}, word):
 		case strings.HasPrefix(word, "-l"):
 			s.scanOption("l", word[len("-l"):])
-		case isFile(beside):
-			s.scanFile(beside)
-		case file != "":
-			s.scanFile(file)
 		default:
-			s.addWords(word)
+			// Linkers differ on which of these they try first.
+			places := []string{filepath.Dir(in.path) + "/" + word, word, findLibrary(":"+word, s.folders, false)}
+			places = slices.DeleteFunc(places, func(path string) bool { return !isFile(path) })
+			if len(places) == 0 {
+				s.noteUnknown("it was linked with the script " + in.name)
+			}
+			for _, path := range places {
+				s.scanFile(path)
+			}
 		}
-	}
-}
-
-func (s *scanner) addWords(text string) {
-	for word := range strings.FieldsFuncSeq(text, func(r rune) bool { return strings.ContainsRune(" =+-*(){}:", r) }) {
-		s.names[word] = true
 	}
 }

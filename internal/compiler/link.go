@@ -36,29 +36,24 @@ func isPartialLink(j job) bool { return j.has("-r") || j.has("--relocatable") ||
 func isSharedLink(j job) bool { return j.has("-shared") || j.has("--shared") || j.has("-Bshareable") }
 
 func (d *driver) linkAdditions(j job) ([]string, error) {
-	var added []string
-	// Without the list, a search takes any function to be callable from outside, which is safe.
-	if names, known := foreignSymbols(j); known {
-		path := filepath.Join(d.scratch, "foreign.o")
-		if err := os.WriteFile(path, foreignObject(names), 0o600); err != nil {
+	path := filepath.Join(d.scratch, "foreign.o")
+	added := []string{path}
+	var runtime []string
+	// Instrumented code runs without the runtime, and the runtime cannot without libc.
+	if !isSharedLink(j) && j.has("-lc") {
+		objects, err := rt.Build(d.clang)
+		if err != nil {
 			return nil, err
 		}
-		added = append(added, path)
+		runtime = append(runtime, objects.Runtime)
+		added = append(append(added, objects.Runtime), linkerArguments(objects.LinkFlags)...)
+		if d.wantsHarness {
+			runtime = append(runtime, objects.HarnessMain)
+			added = append(added, "-u", "LLVMFuzzerTestOneInput", objects.HarnessMain)
+			added = append(added, fuzzerLibraries(j)...)
+		}
 	}
-	// Instrumented code runs without the runtime, and the runtime cannot without libc.
-	if isSharedLink(j) || !j.has("-lc") {
-		return added, nil
-	}
-	objects, err := rt.Build(d.clang)
-	if err != nil {
-		return nil, err
-	}
-	added = append(append(added, objects.Runtime), linkerArguments(objects.LinkFlags)...)
-	if d.wantsHarness {
-		added = append(added, "-u", "LLVMFuzzerTestOneInput", objects.HarnessMain)
-		added = append(added, fuzzerLibraries(j)...)
-	}
-	return added, nil
+	return added, os.WriteFile(path, foreignObject(d.recordLink(j, runtime...)), 0o600)
 }
 
 // linkerArguments translates flags meant for clang.

@@ -11,6 +11,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/target"
 	"github.com/colorgo/colorgo/rt"
@@ -36,10 +37,10 @@ type Drawing struct {
 	funcs   []int32
 	omitted int
 	// callees maps a calling block to the functions that lead toward the target from it, the nearest first.
-	callees     map[int32][]int32
-	stops       bool
-	unreachable bool
-	sources     report.Sources
+	callees map[int32][]int32
+	stops   bool
+	proof   reachability.Proof
+	sources report.Sources
 }
 
 // New colours a program for a target. It keeps the shortest way there, and the nearest other functions up to mostFuncs in all.
@@ -55,10 +56,10 @@ func New(p *graph.Program, goal *target.Target, mostFuncs int) *Drawing {
 	painter.Paint(&table, sources, colour.Far-1)
 	painter.StopAtLoops = true
 	painter.Paint(&withoutLoops, sources, colour.Far-1)
-	reach, dead := d.atlas.MayReach(d.goals), d.atlas.Unreachable()
+	reach := d.atlas.MayReach(d.goals)
 
 	d.distance, d.shades, d.stops = table.Local, make([]shade, len(p.Blocks)), reach.Stops
-	d.unreachable = !slices.ContainsFunc(d.goals, func(block int32) bool { return !dead[block] })
+	d.proof = d.atlas.NewProver().Prove(goal.Place().Probes)
 	for block := range d.shades {
 		if withoutLoops.Local[block] != colour.Far {
 			d.shades[block] = leadsToward

@@ -41,8 +41,10 @@ func (d *Drawing) writeSummary(w io.Writer) {
 	fmt.Fprintf(w, "%s: of %s, %d lead toward it, %d more may reach it and %d turn away\n", report.Plain(d.name),
 		report.Count(int64(len(d.shades)), "block", "blocks"), counts[leadsToward], counts[mayReach], counts[turnsAway])
 	switch {
-	case d.unreachable:
+	case d.proof.Unreachable:
 		fmt.Fprintln(w, "It is unreachable: no path of calls and branches leads there from the program's start.")
+	case d.proof.Doubt != "":
+		fmt.Fprintf(w, "The graph shows no way there, which is no proof: %s.\n", report.Plain(d.proof.Doubt))
 	case !d.stops:
 		fmt.Fprintln(w, "Runs cannot stop early: code that is not on the stack, such as a handler, could still call it.")
 	}

@@ -1,18 +1,15 @@
 package graph
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"strings"
-)
 
-// ForeignSection names the ELF section that lists the symbols which code we did not build
-// refers to, each ended by a zero. Our link step writes it.
-const ForeignSection = "colorgo_foreign"
+	"github.com/colorgo/colorgo/internal/program/libc"
+)
 
 // ErrNotInstrumented means that a program has no graph, or no runtime.
 var ErrNotInstrumented = errors.New("it was not built by colorgo; build it with `colorgo cc` or `colorgo c++`")
@@ -33,12 +30,10 @@ func Read(path string, extraLibraries ...string) (*Program, error) {
 		return nil, fmt.Errorf("read %s: %w", path, ErrNotInstrumented)
 	}
 	p := Link(l.modules)
-	p.Open = l.open
-	for _, name := range l.escaping {
-		if id, ok := p.global[string(name)]; ok {
-			p.Names[id].Flags |= Escapes
-		}
-	}
+	p.World = l.world
+	p.flag(l.exported, Exported)
+	p.flag(l.unseen, Unseen)
+	p.flagLocals(l.unseenLocals, Unseen)
 	return p, nil
 }
 
@@ -52,10 +47,11 @@ func withoutPath(err error) error {
 // loader gathers the files of a program.
 type loader struct {
 	modules    []*Module
-	escaping   [][]byte // names that outside code may call
-	open       bool
 	linkedByUs bool
 	seen       map[string]bool // the names and paths of libraries
+	world      World
+	// These are the names to flag once the modules are linked.
+	exported, unseen, unseenLocals [][]byte
 }
 
 func (l *loader) addExecutable(path string) error {
@@ -77,6 +73,9 @@ func (l *loader) addExecutable(path string) error {
 		return errors.New("it is a library or an object file; name the program that uses it")
 	case !hasRuntime:
 		return errors.New("it was not linked by colorgo; link it with `colorgo cc` or `colorgo c++`")
+	}
+	if variable := preloadVariable(); variable != "" {
+		l.world.noteUnknown("%s is set", variable)
 	}
 	return l.add(file, true, nil)
 }
@@ -105,12 +104,12 @@ func (l *loader) add(file *elfFile, instrumented bool, inherited []string) error
 			return err
 		}
 		l.modules = append(l.modules, modules...)
-		foreign := file.section(ForeignSection)
-		l.open = l.open || foreign == nil
-		l.escaping = append(l.escaping, bytes.Split(file.content(foreign), []byte{0})...)
-		l.escaping = append(l.escaping, file.exportedNames()...)
+		l.addRecord(file)
 	}
 	needs := file.needs()
+	if !instrumented && !libc.IsLibrary(file.path) {
+		l.addForeignLibrary(file.path, needs)
+	}
 	if file.err != nil {
 		return file.err
 	}
@@ -125,14 +124,14 @@ func (l *loader) addNeeded(needs needs, inherited []string) error {
 		}
 		l.seen["needed "+name] = true
 		path := findLibrary(name, folders)
-		if path == "" && isToolchainLibrary(name) {
+		if path == "" && libc.IsLibraryName(name) {
 			continue
 		}
 		if path == "" {
 			path = findLibrary(name, systemFolders())
 		}
 		if path == "" {
-			l.open = true // the dynamic linker may know better
+			l.world.noteUnknown("%s was not found", name) // the dynamic linker may know better
 		} else if err := l.addLibrary(path, inherited); err != nil {
 			return err
 		}

@@ -139,6 +139,7 @@ func (f *elfFile) needs() needs {
 		return n
 	}
 	text := f.content(f.sectionAt(table.Link))
+	n.text = text
 	for _, entry := range readSection[elf.Dyn64](f, table) {
 		switch elf.DynTag(entry.Tag) {
 		case elf.DT_NEEDED:

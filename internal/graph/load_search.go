@@ -11,6 +11,8 @@ import (
 type needs struct {
 	libraries      []string
 	rpath, runpath []string
+	// text is the table of these strings, which also holds the names of the file's dynamic symbols.
+	text []byte
 }
 
 // searchOrder returns the folders that the dynamic linker tries before the system's,
@@ -45,13 +47,14 @@ func systemFolders() []string {
 	}
 }
 
-// isToolchainLibrary names the libraries whose system copies are not worth opening.
-func isToolchainLibrary(name string) bool {
-	switch stem, _, _ := strings.Cut(name, ".so"); stem {
-	case "libc", "libm", "libdl", "librt", "libpthread", "libresolv", "libgcc_s", "libstdc++", "ld-linux-x86-64":
-		return true
+// preloadVariable returns the variable, if any, that makes the dynamic linker load what no file asks for.
+func preloadVariable() string {
+	for _, variable := range []string{"LD_PRELOAD", "LD_AUDIT"} {
+		if os.Getenv(variable) != "" {
+			return variable
+		}
 	}
-	return false
+	return ""
 }
 
 // findLibrary returns "" if no folder has the library. Like the dynamic linker, it passes over those for other machines.

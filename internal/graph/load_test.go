@@ -37,27 +37,46 @@ func link(t *testing.T, path, source string, flags ...string) string {
 	return path
 }
 
+func recorded(record LinkRecord) string {
+	foreign, link := record.Encode()
+	return inSection(ForeignSection, foreign) + inSection(LinkSection, link)
+}
+
 func TestReadFollowsLibraries(t *testing.T) {
 	t.Chdir(t.TempDir())
 	folder, _ := os.Getwd()
 	link(t, "libneeded.so", "int needed(void) { return 0; }"+inSection(Section, oneFunction(2, "needed").Encode())+
-		inSection(ForeignSection, []byte{0}), "-shared")
-	plugin := link(t, "./plugin.so", inSection(Section, oneFunction(3, "plugin").Encode()), "-shared")
+		recorded(LinkRecord{}), "-shared")
 	program := link(t, filepath.Join(folder, "program"), "int needed(void); int main(void) { return needed(); }"+withRuntime+
 		inSection(Section, append(oneFunction(1, "called").Encode(), oneFunction(4, "private").Encode()...))+
-		inSection(ForeignSection, []byte("called\x00")), "-L.", "-lneeded", "-Wl,-rpath,$ORIGIN")
+		recorded(LinkRecord{Names: []string{"called"}}), "-L.", "-lneeded", "-Wl,-rpath,$ORIGIN")
 
 	p, err := Read(program)
-	if err != nil || p.Open || len(p.Units) != 3 {
+	if err != nil || p.World.Outside != (Outside{}) || len(p.Units) != 3 || len(p.World.Files) != 2 {
 		t.Fatalf("got %+v, %v", p, err)
 	}
-	for name, want := range map[string]bool{"called": true, "needed": true, "private": false} {
-		if got := p.Lookup(name).Flags&Escapes != 0; got != want {
-			t.Errorf("%s escapes: %v", name, got)
+	for name, want := range map[string]SymbolFlags{"called": Unseen, "needed": Exported, "private": 0} {
+		if got := p.Lookup(name).Flags; got != want {
+			t.Errorf("%s has the flags %b", name, got)
 		}
 	}
-	if p, err = Read(program, plugin); err != nil || !p.Open || p.Lookup("plugin") == nil {
-		t.Errorf("with a plugin that lists no foreign names: got %+v, %v", p, err)
+
+	graph := inSection(Section, oneFunction(3, "plugin").Encode())
+	for name, test := range map[string]struct{ source, foreign, unknown string }{
+		"with a record":    {graph + recorded(LinkRecord{Outside: Outside{"a.o", "b.o"}}), "a.o", "b.o"},
+		"with none":        {graph, "", "not linked by"},
+		"with only a list": {graph + inSection(ForeignSection, []byte{0}), "", "rebuild it"},
+		"with no graph":    {"int plain;", "not built by", ""},
+		"that loads code":  {"void dlopen(void); void load(void) { dlopen(); }", "not built by", "dlopen"},
+	} {
+		p, err := Read(program, link(t, "./plugin.so", test.source, "-shared", "-fPIC"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		says := func(got, want string) bool { return strings.Contains(got, want) && (got == "") == (want == "") }
+		if !says(p.World.Foreign, test.foreign) || !says(p.World.Unknown, test.unknown) {
+			t.Errorf("a plugin %s: got %+v", name, p.World)
+		}
 	}
 }
 

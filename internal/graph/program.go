@@ -13,8 +13,8 @@ type Program struct {
 	// Names has one entry for each symbol as the linker sees it. A block's Callee indexes it.
 	Names []Name
 	Units []Unit
-	// Open means that code we cannot see may call any function that is not local.
-	Open bool
+	// World tells what may run besides this graph.
+	World World
 
 	global map[string]int32
 }

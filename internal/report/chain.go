@@ -5,6 +5,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -93,7 +94,7 @@ func lastIndex(blocks []int32, matches func(int32) bool) int {
 // newChain returns the stack at the end of a path, outermost first, as links and as blocks.
 func newChain(p *graph.Program, path []int32) (chain []Link, stack []int32) {
 	var route colour.Route
-	route.Follow(colour.NewPainter(&colour.Atlas{Program: p}), path)
+	route.Follow(colour.NewPainter(&colour.Atlas{Graph: &reachability.Graph{Program: p}}), path)
 	var frames []int32
 	block := path[len(path)-1]
 	for frame := route.FrameAt[len(path)-1]; frame != graph.None; frame = route.Frames[frame].Parent {

@@ -7,13 +7,14 @@ import (
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/reachability"
 )
 
 // aim is what a worker's program has been told about the targets that are still open.
 type aim struct {
 	settled int32 // Search.settled when it was taken
 	open    []*quest
-	reach   colour.Reach
+	reach   reachability.Reach
 	// relevant marks the blocks that can run before a target. Other coverage is of no use.
 	relevant   []bool
 	wantsFault bool

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"runtime"
@@ -48,7 +49,9 @@ type quest struct {
 	index int
 	// blocks holds, for each step, the blocks of its probes.
 	blocks [][]int32
-	done   atomic.Bool
+	// doubt says why it is sought although the graph shows no way there, or is empty.
+	doubt string
+	done  atomic.Bool
 
 	mutex    sync.Mutex
 	verdict  Verdict
@@ -71,15 +74,16 @@ func New(options Options) *Search {
 		go s.atlas.Flow()
 	}
 	s.closest.Store(graph.None)
-	unreachable := s.atlas.Unreachable()
+	prover := s.atlas.NewProver()
 	for i := range options.Targets {
 		q := &quest{Target: &options.Targets[i], index: i, verdict: Verdict{Status: NotReached}}
 		for _, step := range q.Steps {
-			blocks := s.blocksOf(step.Probes)
-			q.blocks = append(q.blocks, blocks)
-			if !slices.ContainsFunc(blocks, func(block int32) bool { return !unreachable[block] }) {
+			q.blocks = append(q.blocks, s.blocksOf(step.Probes))
+			proof := prover.Prove(step.Probes)
+			if proof.Unreachable {
 				q.verdict.Status = Unreachable
 			}
+			q.doubt = cmp.Or(q.doubt, proof.Doubt)
 		}
 		if q.verdict.Status == Unreachable {
 			q.done.Store(true)
@@ -163,6 +167,17 @@ func (s *Search) addLibraries(paths []string) {
 // UnknownLibraries returns, once Run has, the instrumented libraries that runs loaded and the graph lacks.
 func (s *Search) UnknownLibraries() []string {
 	return slices.Compact(slices.Sorted(slices.Values(s.libraries)))
+}
+
+// WithheldProof returns, once Run has, a target that was missed and that the graph shows no way to, and
+// why that is no proof. Both are empty if there is none.
+func (s *Search) WithheldProof() (name, doubt string) {
+	for _, q := range s.quests {
+		if q.doubt != "" && q.verdict.Status == NotReached && !q.Speculative {
+			return q.Name, q.doubt
+		}
+	}
+	return "", ""
 }
 
 // Stats may be called at any time, from any goroutine.

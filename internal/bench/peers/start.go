@@ -87,7 +87,7 @@ func (s *settings) measureColouring(p *program) error {
 			return 0, err
 		}
 		atlas, block := colour.NewAtlas(code), code.BlockOfProbe(line.Place().Probes[0])
-		atlas.Unreachable()
+		atlas.NewProver().Prove(line.Place().Probes)
 		atlas.MayReach([]int32{block})
 		colour.NewPainter(atlas).Paint(new(colour.Table), []colour.Source{{Block: block}}, colour.Far-1)
 		return time.Since(began), nil

@@ -3,7 +3,7 @@
 //	main: call ok 1 | branch 2 3 | call * 3 | return
 //
 // Blocks are numbered from 0 in each function. A call names its callee, or * for a pointer.
-// A function's name may be preceded by "static", "escaping", "startup" or "shutdown".
+// A function's name may be preceded by "static", "escaping", "startup", "shutdown", "exported" or "unseen".
 package graphtest
 
 import (
@@ -21,6 +21,7 @@ var (
 	}
 	flags = map[string]graph.SymbolFlags{
 		"static": graph.Local, "escaping": graph.Escapes, "startup": graph.Startup, "shutdown": graph.Shutdown,
+		"exported": graph.Exported, "unseen": graph.Unseen,
 	}
 )
 

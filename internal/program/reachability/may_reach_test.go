@@ -1,4 +1,4 @@
-package colour
+package reachability
 
 import (
 	"slices"
@@ -6,6 +6,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/graph/graphtest"
 	"github.com/colorgo/colorgo/rt"
 )
@@ -41,7 +42,7 @@ func TestWhereARunMayStop(t *testing.T) {
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			reach := NewAtlas(graphtest.Program(test.functions...)).MayReach([]int32{test.goal})
+			reach := New(graphtest.Program(test.functions...)).MayReach([]int32{test.goal})
 			var dead []int
 			for block, colour := range reach.Colours {
 				if colour&rt.ColourDead != 0 {
@@ -55,26 +56,36 @@ func TestWhereARunMayStop(t *testing.T) {
 	}
 }
 
-func TestUnreachableNeedsProof(t *testing.T) {
-	functions := []string{
-		"main: call used 1 | return", "used: return", "orphan: call onlyFromOrphan 1 | return",
-		"static onlyFromOrphan: return", "escaping callback: return", "memcpy: return", "static hidden: return",
-	}
-	program := graphtest.Program(functions...)
-	if got := marked(NewAtlas(program).Unreachable()); !slices.Equal(got, []int{3, 4, 5, 8}) {
-		t.Errorf("unreachable blocks are %v", got)
-	}
-	program.Open = true
-	if got := marked(NewAtlas(program).Unreachable()); !slices.Equal(got, []int{8}) {
-		t.Errorf("with unknown objects linked in, unreachable blocks are %v", got)
+func TestWhereAnOpenWorldLetsARunStop(t *testing.T) {
+	const main = "main: branch 1 2 | call f 2 | return"
+	for name, test := range map[string]struct {
+		functions []string
+		outside   graph.Outside
+		stops     bool
+	}{
+		"foreign code that cannot name the goal": {[]string{main, "f: return"}, graph.Outside{Foreign: "x"}, true},
+		"foreign code that names it":             {[]string{main, "unseen f: return"}, graph.Outside{Foreign: "x"}, false},
+		"foreign code that may keep a pointer":   {[]string{main, "escaping f: return"}, graph.Outside{Foreign: "x"}, false},
+		"unknown code":                           {[]string{main, "static f: return"}, graph.Outside{Unknown: "x"}, false},
+		"a plugin":                               {[]string{main, "f: return", "load: call dlopen 1 | return"}, graph.Outside{}, false},
+		"a call that the compiler may add":       {[]string{main, "f: return", "unseen puts: call f 1 | return"}, graph.Outside{}, false},
+		"such a call that leads elsewhere":       {[]string{main, "f: return", "unseen puts: return"}, graph.Outside{}, true},
+		"an export in a closed world":            {[]string{main, "exported f: return"}, graph.Outside{}, true},
+	} {
+		p := graphtest.Program(test.functions...)
+		p.World.Outside = test.outside
+		reach := New(p).MayReach([]int32{3})
+		if dead := reach.Colours[2]&rt.ColourDead != 0; reach.Stops != test.stops || dead != test.stops {
+			t.Errorf("%s: stops is %v, and the end of main is dead: %v", name, reach.Stops, dead)
+		}
 	}
 }
 
 func TestCoverageAfterTheLastChanceIsIrrelevant(t *testing.T) {
-	atlas := NewAtlas(graphtest.Program(
+	g := New(graphtest.Program(
 		"main: call early 1 | branch 2 3 | return | call late 4 | return", "early: return", "late: return"))
-	reach := atlas.MayReach([]int32{2})
-	if got := marked(atlas.Before(&reach)); !slices.Equal(got, []int{0, 1, 2, 3, 5}) {
+	reach := g.MayReach([]int32{2})
+	if got := marked(g.Before(&reach)); !slices.Equal(got, []int{0, 1, 2, 3, 5}) {
 		t.Errorf("relevant blocks are %v", got)
 	}
 }
