@@ -17,7 +17,7 @@ import (
 
 // Facts of struct cg_module in rt/c/module.h.
 const (
-	abiVersion       = 1
+	abiVersion       = 2
 	moduleProbes     = 40
 	moduleFirstBlock = 48
 )
@@ -25,16 +25,18 @@ const (
 // tables holds what the code of both bodies refers to.
 type tables struct {
 	descriptor, counters, modes *llir.Global
-	colours                     *llir.Global
+	colours, marks              *llir.Global
 	// objects are the globals whose bounds the runtime is told.
 	objects                []*llir.Global
 	noSanitize, counterTag ir.Node
+	markTag, pointerTag    ir.Node
 }
 
 func (u *unit) declareTables() {
 	t := &u.tables
 	t.counters = u.newTable("colorgo.counters", zeroBytes(len(u.graph.Blocks)))
 	t.modes = u.newTable("colorgo.modes", zeroBytes(len(u.functions)))
+	t.marks = u.newTable("colorgo.marks", zeroBytes(len(u.graph.Blocks)))
 	t.descriptor = u.newTable("colorgo.module", u.descriptorValue())
 	t.colours = u.LLIR.NewGlobal("__colorgo_colours", types.I8Ptr)
 	t.colours.Linkage = enum.LinkageExternWeak
@@ -68,7 +70,7 @@ func structOf(fields ...constant.Constant) *constant.Struct {
 func (u *unit) descriptorValue() constant.Constant {
 	g, null := &u.graph, constant.NewNull(types.I8Ptr)
 	return structOf(i32(abiVersion), i32(len(g.Funcs)), i32(len(g.Blocks)), i32(len(g.Lines)), i64(int64(g.Hash)),
-		u.tables.counters, u.tables.modes, null, i32(0), null)
+		u.tables.counters, u.tables.modes, null, i32(0), null, u.CastConst(u.tables.marks, types.I8Ptr))
 }
 
 // indexedGlobals picks the variables that a labelled index may lead into. Listing one keeps it in

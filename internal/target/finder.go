@@ -80,6 +80,9 @@ func (f *Finder) Line(place string) (Target, error) {
 // File returns the source file whose path ends in tail. The result has several
 // entries if the build named that one file by several paths.
 func (f *Finder) File(tail string) ([]int32, error) {
+	if IsWholePath(tail) {
+		return f.Locate(ForeignFile{Path: tail})
+	}
 	clean := path.Clean(strings.ReplaceAll(tail, `\`, "/"))
 	for strings.HasPrefix(clean, "../") {
 		clean = clean[len("../"):]

@@ -4,7 +4,7 @@
 
 #include <stdint.h>
 
-#define CG_ABI_VERSION 1
+#define CG_ABI_VERSION 2
 
 /* The pass emits one of these in each module, and a constructor of priority 1 that registers it. */
 struct cg_module {
@@ -21,6 +21,9 @@ struct cg_module {
     uint8_t *probes; /* a full body stores 1 in a line's probe before it runs the line */
     uint32_t first_block;
     struct cg_module *next;
+    /* One byte for each block. A lean body stores 1 in enough of them to show, with the graph, which blocks ran.
+       It points to the module's own table until the runtime sets it. */
+    uint8_t *marks;
 };
 
 void __colorgo_register(struct cg_module *module);
