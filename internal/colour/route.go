@@ -43,11 +43,14 @@ func (r *Route) Follow(p *Painter, path []int32) {
 			frame, last = r.Frames[frame].Parent, r.Frames[frame].Call
 		}
 		fn := blocks[block].Func
+		afterPointerCall := last != graph.None && blocks[last].End == graph.EndCall && blocks[last].Callee == graph.None
 		switch {
 		case p.Funcs[fn].Entry == block:
-			if last != graph.None && blocks[last].End == graph.EndCall && blocks[last].Callee == graph.None {
+			if afterPointerCall {
 				p.Learn(last, fn)
 			}
+			frame = r.push(frame, last, fn, int32(step))
+		case afterPointerCall && p.Funcs[fn].Coroutine && blocks[last].Func != fn: // it is resumed
 			frame = r.push(frame, last, fn, int32(step))
 		case frame == graph.None || r.Frames[frame].Func != fn:
 			frame = r.unwind(frame, fn, int32(step))

@@ -3,6 +3,7 @@ package graph
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"sort"
 )
 
@@ -10,6 +11,8 @@ import (
 type Program struct {
 	Code
 	Files []string
+	// Checksums lists, for each file, the CRC-32 of each text that it had when a module was compiled.
+	Checksums map[int32][]uint32
 	// Names has one entry for each symbol as the linker sees it. A block's Callee indexes it.
 	Names []Name
 	Units []Unit
@@ -40,7 +43,7 @@ type Unit struct {
 
 // Link joins modules. A module that occurs twice is taken once.
 func Link(modules []*Module) *Program {
-	p := &Program{global: map[string]int32{}}
+	p := &Program{Checksums: map[int32][]uint32{}, global: map[string]int32{}}
 	var blocks, edges, lines int
 	for _, m := range modules {
 		blocks, edges, lines = blocks+len(m.Blocks), edges+len(m.Edges), lines+len(m.Lines)
@@ -60,6 +63,11 @@ func (p *Program) internFiles(m *Module, known map[string]int32) []int32 {
 	ids := make([]int32, len(m.Files))
 	for i, path := range m.Files {
 		ids[i] = intern(&p.Files, known, path)
+	}
+	for i, sum := range m.Checksums[:min(len(m.Checksums), len(ids))] {
+		if sum != 0 && !slices.Contains(p.Checksums[ids[i]], sum) {
+			p.Checksums[ids[i]] = append(p.Checksums[ids[i]], sum)
+		}
 	}
 	return ids
 }

@@ -189,6 +189,7 @@ func (s *Search) Stats() Stats {
 		StoppedEarly: s.spent.stopped.Load(), Crashes: s.spent.crashes.Load(), TimeOuts: s.spent.timeOuts.Load(),
 		ProgramTime: time.Duration(s.spent.programTime.Load()), SolveTime: time.Duration(s.spent.solveTime.Load()),
 		CorpusSize: entries, CoveredBlocks: blocks, Open: s.open(), Closest: s.closest.Load(), InputRead: s.inputRead.Load(),
+		SolverFailures: s.solverFailures.summary(),
 	}
 }
 
