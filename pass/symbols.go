@@ -216,7 +216,7 @@ func (u *unit) listAssembly(text, description string) {
 	if text == "" {
 		return
 	}
-	if !isPlainAssembly(text) {
+	if text = inBothDialects(text); !isPlainAssembly(text) {
 		u.markUnaccounted(description + " that may call anything")
 	}
 	for _, name := range assemblyNames(text) {

@@ -8,16 +8,23 @@ import (
 )
 
 // assemblySyntax is compiled on first use, which spares every other command the time.
-var assemblySyntax = sync.OnceValue(func() (syntax struct{ word, harmless, pasted *regexp.Regexp }) {
+var assemblySyntax = sync.OnceValue(func() (syntax struct{ choice, word, harmless, pasted *regexp.Regexp }) {
 	const letter = `[\w.\x{80}-\x{10ffff}]`
+	syntax.choice = regexp.MustCompile(`\$\((.*?)\$\|(.*?)\$\)`)
 	syntax.word = regexp.MustCompile(`%?` + letter + `+`)
 	// These are a jump to a local label, a local label that LLVM makes unique, and the sign of an immediate.
 	const label = `(\.L\w*|\b\d+)`
 	syntax.harmless = regexp.MustCompile(`\bjmp\s+(` + label + `(\$\{:uid\})?[bf]?|\$\{\d+:l\})|` + label + `\$\{:uid\}[bf]?|[\s,]\$\$`)
-	// In IR, "$" begins an operand or a choice of dialects. Next to a letter or another operand, it may be part of a name.
+	// In IR, "$" begins an operand. Next to a letter or another operand, it may be part of a name.
 	syntax.pasted = regexp.MustCompile(letter + `\$|\$\{[^}]*\}(` + letter + `|\$)|\$\d+[a-zA-Z_.]|\$[(|)$]`)
 	return syntax
 })
+
+// inBothDialects spells out assembly that leaves a choice between AT&T's syntax and Intel's.
+func inBothDialects(text string) string {
+	choice := assemblySyntax().choice
+	return choice.ReplaceAllString(text, "${1}") + "\n" + choice.ReplaceAllString(text, "${2}")
+}
 
 // assemblyNames returns every word of some assembly that may be a symbol.
 func assemblyNames(text string) []string {

@@ -12,12 +12,14 @@ func TestPlainAssembly(t *testing.T) {
 		".Lagain${:uid}: jmp .Lagain${:uid}":   true,
 		"jmp ${0:l}":                           true,
 		".globl _ZSt21ios_base_library_initv":  true,
+		"xchg$(q$|$) $(%$|$)rbx,${1:q}":        true,
 		".byte 0x0f, 0x31":                     true,
 
 		"leaq check${0:c}(%rip), $1":     false,
 		"leaq ${0:c}eck(%rip), $1":       false,
 		"leaq ${0:c}${1:c}(%rip), $2":    false,
-		"leaq che$(ck$|ck$)(%rip), $0":   false,
+		"$(ca$|ca$)ll here":              false,
+		"$(a$)":                          false,
 		"leaq che$$ck(%rip), $0":         false,
 		"leaq check${:uid}(%rip), $0":    false,
 		`.quad "che\143k"`:               false,
@@ -30,7 +32,7 @@ func TestPlainAssembly(t *testing.T) {
 		"movl $$59, %eax; syscall":       false,
 		".a_directive_of_next_year here": false,
 	} {
-		if got := isPlainAssembly(text); got != plain {
+		if got := isPlainAssembly(inBothDialects(text)); got != plain {
 			t.Errorf("%q: plain is %v", text, got)
 		}
 	}

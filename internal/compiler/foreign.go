@@ -47,6 +47,9 @@ func (d *driver) recordLink(j job, runtime ...string) graph.LinkRecord {
 		ours: map[string]bool{}, statics: map[string]bool{},
 	}
 	s.scanArguments(j)
+	if len(runtime) > 0 && !s.library["_start"] {
+		s.noteUnknown("it was linked without the system's start files")
+	}
 	for _, path := range runtime {
 		s.scanInput(input{path: path, name: filepath.Base(path), isToolchain: true})
 	}

@@ -13,7 +13,7 @@ func splitOption(arg string) (option, value string) {
 		return "", arg
 	}
 	option, value, _ = strings.Cut(strings.TrimLeft(arg, "-"), "=")
-	if len(arg) > 2 && strings.ContainsRune("lLTOz", rune(arg[1])) && !takesValue("-"+option) {
+	if len(arg) > 2 && strings.ContainsRune("lLTOuz", rune(arg[1])) && !takesValue("-"+option) {
 		return arg[1:2], arg[2:]
 	}
 	return option, value

@@ -37,7 +37,7 @@ func (s *scanner) scanELF(in input, content *io.SectionReader) error {
 	case section == nil:
 		s.scanForeignObject(in, file, symbols)
 	case isSealed(content):
-		return s.scanOwnObject(section, symbols)
+		return s.scanOwnObject(in, section, symbols)
 	default:
 		// Its calls may have been redirected, or resolved against other code, without a trace.
 		s.noteUnknown(in.name + " is not as this version of colorgo wrote it")
@@ -73,7 +73,10 @@ func (s *scanner) scanToolchainObject(symbols []elf.Symbol) {
 }
 
 func (s *scanner) scanForeignObject(in input, file *elf.File, symbols []elf.Symbol) {
-	if slices.ContainsFunc(file.Sections, func(section *elf.Section) bool { return section.Flags&elf.SHF_EXECINSTR != 0 && section.Size > 0 }) {
+	hasCode := slices.ContainsFunc(file.Sections, func(section *elf.Section) bool {
+		return section.Flags&elf.SHF_EXECINSTR != 0 && section.Size > 0
+	})
+	if hasCode || slices.ContainsFunc(symbols, isUndefined) { // plain data, such as an embedded file, runs nothing
 		s.Foreign = cmp.Or(s.Foreign, in.name+" was not instrumented by colorgo")
 	}
 	if slices.ContainsFunc(file.Sections, func(section *elf.Section) bool {
@@ -82,15 +85,15 @@ func (s *scanner) scanForeignObject(in input, file *elf.File, symbols []elf.Symb
 		s.noteUnknown(in.name + " holds code for link-time optimisation, whose symbols cannot be read")
 	}
 	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF && slices.Contains(libc.Loaders(), unversioned(symbol.Name)) {
+		if isUndefined(symbol) && slices.Contains(libc.Loaders(), unversioned(symbol.Name)) {
 			s.noteUnknown(in.name + " was not instrumented by colorgo, and uses " + symbol.Name)
 		}
 	}
 	s.addReferences(symbols)
 }
 
-// scanOwnObject notes the references that came about after the pass.
-func (s *scanner) scanOwnObject(section *elf.Section, symbols []elf.Symbol) error {
+// scanOwnObject notes the names that came about after the pass.
+func (s *scanner) scanOwnObject(in input, section *elf.Section, symbols []elf.Symbol) error {
 	content, err := section.Data()
 	if err != nil {
 		return err
@@ -109,8 +112,12 @@ func (s *scanner) scanOwnObject(section *elf.Section, symbols []elf.Symbol) erro
 		}
 	}
 	for _, symbol := range symbols {
-		if symbol.Section == elf.SHN_UNDEF && symbol.Name != "" && !inGraph[symbol.Name] && !strings.HasPrefix(symbol.Name, "__colorgo_") {
+		switch {
+		case inGraph[symbol.Name] || elf.ST_BIND(symbol.Info) == elf.STB_LOCAL || strings.HasPrefix(symbol.Name, "__colorgo_"):
+		case isUndefined(symbol):
 			s.unseen[symbol.Name] = true
+		case elf.ST_TYPE(symbol.Info) == elf.STT_FUNC && !libc.IsReserved(symbol.Name):
+			s.noteUnknown(in.name + " defines " + symbol.Name + ", which is not in its graph")
 		}
 	}
 	return err
@@ -125,6 +132,8 @@ func (s *scanner) addReferences(symbols []elf.Symbol) {
 		}
 	}
 }
+
+func isUndefined(symbol elf.Symbol) bool { return symbol.Section == elf.SHN_UNDEF && symbol.Name != "" }
 
 func unversioned(name string) string {
 	name, _, _ = strings.Cut(name, "@")

@@ -23,6 +23,8 @@ func TestRecordLink(t *testing.T) {
 		"ours.c": `__asm__(".pushsection ` + graph.Section + `; .incbin \"graph\"; .popsection");
 			void other(void), added(void); void called(void) { other(); added(); }`,
 		"table.c":      "void called(void); void (*table)(void) = called;",
+		"data.c":       "int data = 1;",
+		"extra.c":      "#include \"ours.c\"\nvoid extra(void) {}",
 		"loader.c":     "void dlopen(void); void load(void) { dlopen(); }",
 		"graph":        string(module.Encode()),
 		"libscript.so": "/* comment */ GROUP ( libwhole.a )",
@@ -39,6 +41,7 @@ func TestRecordLink(t *testing.T) {
 	}
 	shell(`"$0" -w -fPIC -c *.c && cp ours.o unsealed.o`)
 	sealOutput(job{clang, "-emit-obj", "-o", "ours.o"})
+	sealOutput(job{clang, "-emit-obj", "-o", "extra.o"})
 	shell(`long=an_object_with_a_long_name.o && ar rc libwhole.a ours.o $long && ar rcT libthin.a ours.o $long &&
 		ar rc libours.a ours.o && cp libwhole.a libutil.a && ld -r ours.o -o partial.o && objcopy ours.o copied.o &&
 		sed s/other/OTHER/g ours.o >edited.o && "$0" -shared $long -o libwhole.so && "$0" -c -emit-llvm table.c -o bitcode.o`)
@@ -48,8 +51,10 @@ func TestRecordLink(t *testing.T) {
 		foreign, unknown     bool
 	}{
 		{args: "ours.o -o libwhole.a", want: "added puts", unwanted: "other called"},
-		{args: "libours.a -O1 -z now -znow --gc-sections --no-undefined -R . --version-script map", unwanted: "other called"},
-		{args: "table.o", want: "called"},
+		{args: "libours.a -O1 -z now -znow -ukept --gc-sections --no-undefined -R . --version-script map", unwanted: "other called"},
+		{args: "data.o"},
+		{args: "table.o", want: "called", foreign: true},
+		{args: "extra.o", unknown: true},
 		{args: "an_object_with_a_long_name.o", want: "called hook", unwanted: "strong", foreign: true},
 		{args: "an_object_with_a_long_name.o -z muldefs", want: "strong", foreign: true},
 		{args: "libwhole.a", want: "called hook", unwanted: "other", foreign: true},

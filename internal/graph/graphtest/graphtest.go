@@ -25,7 +25,8 @@ var (
 	}
 )
 
-// Module builds one file's graph. Its n-th block, counting from 0, is on line 10*(n+1).
+// Module builds one file's graph. Its n-th block, counting from 0, is on line 10*(n+1),
+// and a function begins on the line before its first block.
 func Module(file string, functions ...string) *graph.Module {
 	m := &graph.Module{Files: []string{file}}
 	for _, char := range file {
@@ -41,7 +42,7 @@ func Module(file string, functions ...string) *graph.Module {
 			defined.Flags |= flags[word]
 		}
 		blocks := strings.Split(body, "|")
-		m.Funcs = append(m.Funcs, graph.Func{Name: name, Line: 1, Entry: int32(len(m.Blocks)), NumBlocks: int32(len(blocks))})
+		m.Funcs = append(m.Funcs, graph.Func{Name: name, Line: 10*int32(len(m.Blocks)) + 9, Entry: int32(len(m.Blocks)), NumBlocks: int32(len(blocks))})
 		for _, block := range blocks {
 			addBlock(m, strings.Fields(block))
 		}

@@ -91,11 +91,14 @@ func Launchers() []string {
 	}
 }
 
-// IsReserved reports whether a name is one that compilers and their runtimes call unasked,
-// whether or not any library has it: a hook, a vector variant, or operator new or delete.
+// IsReserved reports whether a name is one that the toolchain calls unasked, whether or not any
+// library has it: a file's start or end, a hook, a vector variant, or operator new or delete.
 func IsReserved(name string) bool {
 	if !strings.HasPrefix(name, "_") || name == "__clang_call_terminate" { // clang writes that one and its calls into the IR
 		return false
+	}
+	if name == "_start" || name == "_init" || name == "_fini" {
+		return true
 	}
 	return slices.ContainsFunc([]string{"__", "_ZGV", "_Znw", "_Zna", "_Zdl", "_Zda"}, func(prefix string) bool {
 		return strings.HasPrefix(name, prefix)

@@ -13,12 +13,17 @@ type copies struct {
 	*graph.Program
 	source []int32 // by file: the first that may be the same
 	lines  map[graph.Line]bool
+	// headers holds the first lines of the functions that may run.
+	headers map[graph.Line]bool
 	// lineless names the functions that may run and were compiled without lines, as nodebug has it.
 	lineless map[string]bool
 }
 
 func findCopies(p *graph.Program, entered []bool) *copies {
-	c := &copies{Program: p, source: sameSources(p.Files), lines: map[graph.Line]bool{}, lineless: map[string]bool{}}
+	c := &copies{
+		Program: p, source: sameSources(p.Files),
+		lines: map[graph.Line]bool{}, headers: map[graph.Line]bool{}, lineless: map[string]bool{},
+	}
 	for block := range int32(len(p.Blocks)) {
 		if !entered[block] {
 			continue
@@ -26,8 +31,12 @@ func findCopies(p *graph.Program, entered []bool) *copies {
 		for _, line := range p.LinesOf(block) {
 			c.lines[c.canonical(line)] = true
 		}
-		if fn := p.FuncOf(block); fn.Entry == block && fn.File == graph.None {
+		switch fn := p.FuncOf(block); {
+		case fn.Entry != block:
+		case fn.File == graph.None:
 			c.lineless[fn.Name] = true
+		default:
+			c.headers[c.canonical(graph.Line{File: fn.File, Number: fn.Line})] = true
 		}
 	}
 	return c
@@ -37,8 +46,11 @@ func (c *copies) canonical(line graph.Line) graph.Line {
 	return graph.Line{File: c.source[line.File], Number: line.Number}
 }
 
+// mayRun also counts a copy of the probe's function, where other flags may have left the line without a probe.
 func (c *copies) mayRun(probe int32) bool {
-	return c.lines[c.canonical(c.Lines[probe])] || c.lineless[c.FuncOf(c.BlockOfProbe(probe)).Name]
+	fn := c.FuncOf(c.BlockOfProbe(probe))
+	return c.lines[c.canonical(c.Lines[probe])] || c.lineless[fn.Name] ||
+		fn.File != graph.None && c.headers[c.canonical(graph.Line{File: fn.File, Number: fn.Line})]
 }
 
 // sameSources gives equal numbers to paths that may name one file. Links are found on disk. A path

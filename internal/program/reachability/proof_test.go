@@ -41,6 +41,7 @@ func TestWaysIntoAFunction(t *testing.T) {
 		"a destructor":              {[]string{idle, "shutdown f: return"}, false},
 		"unseen code":               {[]string{idle, "unseen static memcpy: call f 1 | return", "f: return"}, false},
 		"a reserved name":           {[]string{idle, "__cyg_profile_func_enter: return"}, false},
+		"a library's start":         {[]string{idle, "_init: return"}, false},
 		"operator new":              {[]string{idle, "_Znwm: return"}, false},
 		"a name with an underscore": {[]string{idle, "_private: return"}, true},
 		"an export that none uses":  {[]string{idle, "exported f: return"}, true},
@@ -114,6 +115,14 @@ func TestEveryCopyOfALineCounts(t *testing.T) {
 		if got := proveEntry(newProver(p)); got.Unreachable != unreachable {
 			t.Errorf("with the line live in %s: %+v", path, got)
 		}
+	}
+}
+
+func TestACopyOfTheFunctionCounts(t *testing.T) {
+	p := graphtest.Program("main: return", "static f: return")
+	p.Funcs[0].Line = p.Funcs[1].Line
+	if got := proveEntry(newProver(p)); got.Unreachable {
+		t.Error("there is a proof for a function that has a live copy, with other probes")
 	}
 }
 
