@@ -69,6 +69,9 @@ func (f *searchFlags) runSearch(signalled context.Context, s *subject, options s
 	totals := report.NewTotals(s.Program, stats, running.Losses())
 	totals.Jobs = options.Jobs
 	if stats.Open > 0 {
+		if name, doubt := running.WithheldProof(); doubt != "" {
+			f.display.note("the graph shows no way to %s, which is no proof: %s", name, doubt)
+		}
 		for _, library := range running.UnknownLibraries() {
 			f.display.note("some inputs make the program load %s, which the search could not see into; add --library %[1]s", library)
 		}

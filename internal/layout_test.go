@@ -27,7 +27,8 @@ var mayImport = map[string][]string{
 
 // layers orders the other packages. Each may import the libraries, its own subpackages and earlier layers.
 var layers = [][]string{
-	{"internal/word", "internal/graph", "internal/mutate", "internal/plot", "internal/textfile", "internal/program/libc", "internal/symbolizer"},
+	{"internal/program/libc"},
+	{"internal/word", "internal/graph", "internal/mutate", "internal/plot", "internal/textfile", "internal/symbolizer"},
 	{"internal/flow", "internal/trace", "internal/target", "internal/compiler"},
 	{"internal/program/reachability", "internal/crash"},
 	{"internal/colour", "internal/executor"},

@@ -94,31 +94,39 @@ func (c *Config) commandLine(input string) []string {
 	return argv
 }
 
-// searchSanitizerOptions leave out all that only serves a report.
-const searchSanitizerOptions = "symbolize=0:malloc_context_size=0:quarantine_size_mb=8:print_legend=0:" +
-	"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0:handle_abort=0"
+const (
+	// commonSanitizerOptions make a report a crash, and keep the user's options from hiding or delaying it.
+	commonSanitizerOptions = "abort_on_error=1:log_path=stderr:log_to_syslog=0:verbosity=0:help=0:" +
+		"sleep_before_dying=0:sleep_after_init=0:atexit_sleep_ms=0"
+	// searchSanitizerOptions leave out all that only serves a report.
+	searchSanitizerOptions = "symbolize=0:malloc_context_size=0:quarantine_size_mb=8:print_legend=0:" +
+		"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0:handle_abort=0"
+	// usualReportOptions give a report the form that we read.
+	usualReportOptions = "color=never:stack_trace_format=DEFAULT:strip_path_prefix=:symbolize_vs_style=0:" +
+		"enable_symbolizer_markup=0:symbolize_inline_frames=1:demangle=1:print_stacktrace=1:malloc_context_size=30:fast_unwind_on_fatal=0"
+)
 
 // reportSanitizerOptions returns the options for a run whose report someone reads.
 func (c *Config) reportSanitizerOptions() string {
 	if c.Symbolize {
-		return "symbolize=1"
+		return usualReportOptions + ":symbolize=1"
 	}
-	return "symbolize=0"
+	return usualReportOptions + ":symbolize=0"
 }
 
 // environment returns ours with Env and extra added, and with options after the user's own
-// for each sanitizer. Reports abort, which makes them crashes.
+// for each sanitizer, since some read the variables of others too.
 func (c *Config) environment(options string, extra ...string) []string {
 	env := os.Environ()
 	for _, entry := range c.Env {
 		env = setVariable(env, entry)
 	}
-	for _, name := range []string{"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS="} {
+	for _, name := range []string{"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS=", "LSAN_OPTIONS="} {
 		own := ""
 		if i := findVariable(env, name); i >= 0 {
 			own = env[i][len(name):]
 		}
-		env = setVariable(env, name+"detect_leaks=0:"+own+":abort_on_error=1:"+options)
+		env = setVariable(env, name+"detect_leaks=0:"+own+":"+commonSanitizerOptions+":"+options)
 	}
 	for _, entry := range extra {
 		env = setVariable(env, entry)

@@ -2,77 +2,139 @@ package executor
 
 import (
 	"bytes"
-	"fmt"
-	"os"
-	"path/filepath"
+	"errors"
+	"slices"
+	"strconv"
+	"strings"
+	"syscall"
 	"time"
 
 	"github.com/colorgo/colorgo/rt"
 )
 
-// confirmAllowance is added to the time limit of a confirming run, which also starts up and may write a report.
-const confirmAllowance = 10 * time.Second
+// A fresh run also starts up and may write a report, so it gets this much beyond the time limit,
+// and some multiple of what the server's start took.
+const (
+	freshAllowance     = 3 * time.Second
+	symbolizeAllowance = 10 * time.Second
+	startsAllowed      = 4
+)
 
-// Confirm executes the program anew on a saved file: Guided, with no early stop and nothing shared with
-// earlier runs. It returns the head and tail of stderr. ProbeHit and Trace().Path then tell of this run.
-// If the program changes the file, Confirm puts it back.
+// Frame is an instruction on a crashed run's stack, by its address in an ELF file.
+type Frame struct {
+	File    string
+	Address uint64
+}
+
+// Alone tells of a run of the program as a shell would make it.
+type Alone struct {
+	Result
+	Stderr []byte
+	// Stack, innermost first, is empty if the program took the crash's signal over.
+	Stack []Frame
+}
+
+// RunAlone runs the replay command on a saved file: lean bodies, the program's own main, the path as it is given,
+// random addresses, and no file of any other run. ProbeHit then tells of the probes that lean bodies set.
+// Only with backtrace does the runtime catch crashes, for their stack.
+func (e *Executor) RunAlone(path string, backtrace bool) (Alone, error) {
+	flags := uint32(requestAlone)
+	if backtrace {
+		flags |= requestBacktrace
+	}
+	result, stderr, err := e.runFresh(path, Lean, flags)
+	alone := Alone{Result: result, Stderr: stderr}
+	if backtrace {
+		alone.Stack = e.backtrace()
+	}
+	e.memory.clearTrace()
+	e.trace.Decode(e.memory.trace, nil, 0)
+	e.traceDecoded = true
+	return alone, err
+}
+
+// backtrace reads the lines that rt/c/alone.c writes.
+func (e *Executor) backtrace() []Frame {
+	text, _, _ := bytes.Cut(e.memory.trace[:backtraceSize], []byte{0})
+	var stack []Frame
+	for line := range strings.Lines(string(text)) {
+		digits, file, _ := strings.Cut(strings.TrimSuffix(line, "\n"), " ")
+		address, err := strconv.ParseUint(digits, 16, 64)
+		if err != nil {
+			break
+		} else if file == "" {
+			file = e.path
+		}
+		stack = append(stack, Frame{File: file, Address: address})
+	}
+	return stack
+}
+
+// Confirm is [Executor.RunAlone] with every function guided, and without early stop. It returns the head and
+// tail of stderr. ProbeHit and Trace().Path then tell exactly what this run did.
 func (e *Executor) Confirm(path string) (result Result, stderr []byte, err error) {
-	if path, err = filepath.Abs(path); err != nil {
-		return Result{}, nil, err
+	aimed := slices.Clone(e.memory.guided)
+	defer copy(e.memory.guided, aimed)
+	for i := range aimed {
+		e.memory.guided[i] = 1
 	}
-	input, err := os.ReadFile(path)
-	if err != nil {
-		return Result{}, nil, err
-	}
+	return e.runFresh(path, Guided, rt.RequestInputReady)
+}
+
+// runFresh executes the program anew on a saved file. If the program changes the file, it is put back.
+func (e *Executor) runFresh(path string, mode Mode, flags uint32) (Result, []byte, error) {
 	if e.server != nil && !e.server.ready && e.ensureServer() != nil { // its start-up writes probes
 		e.dropServer()
 	}
-	if err := e.memory.setInputs(input, uint32(len(input))); err != nil {
-		return Result{}, nil, err
+	j := job{
+		mode: mode, end: 1, flags: flags | rt.RequestForkFirst | rt.RequestAllProbes | rt.RequestNoNovelty,
+		timeLimit: e.config.TimeLimit + freshAllowance + startsAllowed*e.startTime, uninterruptible: true,
 	}
-	if result, stderr, err = e.runFresh(path); err != nil {
-		return Result{}, nil, err
+	if e.config.Symbolize {
+		j.timeLimit += symbolizeAllowance
 	}
-	return result, stderr, restoreFile(path, input)
+	for {
+		alone, release := takeTurn(true)
+		result, stderr, err := e.runFreshOnce(path, j)
+		release()
+		if alone || err != nil || !disk.shared.Load() { // otherwise it may have seen another job's first file
+			return result, stderr, err
+		}
+	}
 }
 
-func (e *Executor) runFresh(path string) (Result, []byte, error) {
-	j := job{
-		mode: Guided, end: 1, flags: rt.RequestForkFirst | rt.RequestAllProbes | rt.RequestNoNovelty,
-		timeLimit: e.config.TimeLimit + confirmAllowance, uninterruptible: true,
+func (e *Executor) runFreshOnce(path string, j job) (result Result, stderr []byte, err error) {
+	saved, err := e.workspace.present(&e.config, path)
+	if err != nil {
+		return result, nil, err
 	}
-	if e.workspace.named {
-		path = e.workspace.inputPath
-		defer func() { e.inputTouched = true }()
-	} else {
-		j.flags |= rt.RequestInputReady
+	defer func() { err = errors.Join(err, saved.putBack()) }()
+	e.inputTouched = e.inputTouched || saved.copied
+	if err := e.memory.setInputs(saved.content, uint32(len(saved.content))); err != nil {
+		return result, nil, err
 	}
-	l := e.launchFor(path, e.config.reportSanitizerOptions())
-	l.keepStderr = true
+	l := saved.launch(&e.config, e.path, rt.ControlVariable+"=1")
+	if j.mode == Guided && e.config.InputAsArgument {
+		l.argv = e.config.commandLine(inputMark) // the runtime fills it in
+	}
+	// With much randomness a sanitizer may fail to start, and its reports do not depend on addresses.
+	l.keepStderr, l.randomAddresses = true, j.mode == Lean && e.memory.progress.Findings&foundSanitizer == 0
 	e.memory.clearTrace()
 	clear(e.memory.probes)
 	e.memory.request.Flags, e.traceDecoded = j.flags, false
 	e.stats.Servers++
 	s, err := e.startServer(l)
-	if err != nil {
-		return Result{}, nil, err
+	if errors.Is(err, syscall.E2BIG) {
+		const cannotExecute = 126 // as a shell says it
+		return Result{Status: cannotExecute}, nil, nil
+	} else if err != nil {
+		return result, nil, err
 	}
 	if err := e.awaitReady(s, false); err != nil {
 		s.stop()
-		return Result{}, nil, e.explain(err)
+		return result, nil, e.explain(err)
 	}
 	end, err := e.exchange(s, j, rt.IsolateByFork)
 	s.stop()
 	return e.resultOfProcess(0, end), s.stderr.bytes(), err
-}
-
-func restoreFile(path string, content []byte) error {
-	if now, err := os.ReadFile(path); err == nil && bytes.Equal(now, content) {
-		return nil
-	}
-	os.Remove(path)
-	if err := os.WriteFile(path, content, 0o644); err != nil {
-		return fmt.Errorf("the program changed its input, which could not be put back: %w", err)
-	}
-	return nil
 }

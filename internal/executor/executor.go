@@ -33,6 +33,8 @@ type Executor struct {
 	inputTouched bool
 	// startupProbes were set before the server started, and so belong to every run.
 	startupProbes []int32
+	// startTime is how long we waited for the server to start.
+	startTime time.Duration
 	// savedSeen stands in for the shared table if the program writes over that.
 	savedSeen []uint8
 
@@ -91,7 +93,7 @@ func (e *Executor) Close() {
 	}
 }
 
-// Interrupt makes Run and RunBatch return [ErrInterrupted], now and from now on. Confirm still works.
+// Interrupt makes Run and RunBatch return [ErrInterrupted], now and from now on. Confirm and RunAlone still work.
 // Any goroutine may call it, as in context.AfterFunc(ctx, e.Interrupt).
 func (e *Executor) Interrupt() { e.interrupted.Store(true) }
 
@@ -160,7 +162,7 @@ func (e *Executor) DropTrace() {
 	_ = unix.Madvise(e.memory.trace, unix.MADV_REMOVE) // if this fails, the pages merely stay
 }
 
-// ProbeHit reports whether the last run executed a line of a function that it followed.
+// ProbeHit reports whether the last run set a probe: full bodies set all, and lean ones some.
 // After RunBatch it answers for watched probes only.
 func (e *Executor) ProbeHit(probe int32) bool { return e.memory.probes[probe] == 1 }
 

@@ -217,8 +217,8 @@ func TestNamedInputFile(t *testing.T) {
 	for i, result := range runBatch(t, e, Lean, "extension", "delete", "check", "rewrite", "check", "litter") {
 		wantEnding(t, fmt.Sprint("input ", i), result, Exited, 0)
 	}
-	if _, err := os.Stat(filepath.Join(e.workspace.dir, "litter")); err != nil {
-		t.Error(err)
+	if left, _ := os.ReadDir(e.workspace.dir); len(left) > 0 {
+		t.Errorf("runs left %v", left)
 	}
 	e.Close()
 	if left, _ := os.ReadDir(os.TempDir()); len(left) > 0 {

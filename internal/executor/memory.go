@@ -58,7 +58,7 @@ func view[T any](all []byte, offset uint64, count int) []T {
 }
 
 // planMemory packs the small tables together, since a short search pays for each page that it touches.
-func planMemory(p *graph.Program, inputPath string) rt.Request {
+func planMemory(p *graph.Program, inputPath string) (rt.Request, error) {
 	blocks, probes := len(p.Blocks), len(p.Lines)
 	r := rt.Request{
 		Version: rt.ControlVersion, MaxInput: MaxInputSize,
@@ -82,13 +82,16 @@ func planMemory(p *graph.Program, inputPath string) rt.Request {
 	r.Results = place[rt.Result](l, rt.MaxBatch)
 	r.Libraries = place[byte](l, rt.LibrariesSize)
 	l.align(pageSize)
-	r.Trace = place[byte](l, rt.TraceRegionSize)
-	r.Size = l.size
-	return r
+	size, err := traceSize(l.size)
+	r.Trace, r.Size = l.size, l.size+size
+	return r, err
 }
 
 func newMemory(p *graph.Program, inputPath string) (*memory, error) {
-	r := planMemory(p, inputPath)
+	r, err := planMemory(p, inputPath)
+	if err != nil {
+		return nil, err
+	}
 	fd, err := unix.MemfdCreate("colorgo", unix.MFD_CLOEXEC|unix.MFD_ALLOW_SEALING)
 	if err != nil {
 		return nil, fmt.Errorf("create shared memory: %w", err)
@@ -96,7 +99,7 @@ func newMemory(p *graph.Program, inputPath string) (*memory, error) {
 	all, err := mapSealed(fd, int(r.Size))
 	if err != nil {
 		unix.Close(fd)
-		return nil, fmt.Errorf("map shared memory: %w", err)
+		return nil, fmt.Errorf("map shared memory: %w", nameMemoryLimit(err))
 	}
 	blocks, probes := len(p.Blocks), len(p.Lines)
 	m := &memory{
@@ -176,6 +179,17 @@ func (m *memory) repair() {
 	m.clearTrace()
 	for _, canary := range m.canaries {
 		*canary = rt.Canary
+	}
+}
+
+// heed tells a run that waits in a file call what follows from its changes.
+func (m *memory) heed(c *changes) {
+	r := m.request
+	if c.lasting {
+		r.Flags |= requestMustFinish
+	}
+	if len(c.created) > 0 { // they must go before the next run
+		r.End = min(r.End, max(r.First, m.progress.Done)+1)
 	}
 }
 

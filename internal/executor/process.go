@@ -6,7 +6,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"runtime"
 	"strings"
 	"syscall"
 
@@ -23,26 +22,31 @@ func locate(program string) (string, error) {
 	return filepath.Abs(program)
 }
 
-// spawn starts a program in a session of its own, out of reach of the terminal's signals,
-// and with the same addresses each time if the kernel allows.
-func spawn(path string, argv, env []string, dir string, fds ...int) (int, error) {
+// process says how to start a program.
+type process struct {
+	path, dir string
+	launch
+	fds []int
+}
+
+// spawn starts the program in a session of its own, out of reach of the terminal's signals.
+// The caller has locked its thread, since a personality belongs to a thread.
+func (p *process) spawn() (int, error) {
 	const query, noRandomAddresses = 0xffffffff, 0x0040000
-	runtime.LockOSThread() // a personality belongs to a thread
-	defer runtime.UnlockOSThread()
-	if old, _, errno := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0); errno == 0 {
+	if old, _, errno := unix.RawSyscall(unix.SYS_PERSONALITY, query, 0, 0); errno == 0 && !p.randomAddresses {
 		_, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, old|noRandomAddresses, 0, 0)
 		defer func() { _, _, _ = unix.RawSyscall(unix.SYS_PERSONALITY, old, 0, 0) }()
 	}
-	files := make([]uintptr, len(fds))
-	for i, fd := range fds {
+	files := make([]uintptr, len(p.fds))
+	for i, fd := range p.fds {
 		files[i] = uintptr(fd)
 	}
-	pid, err := syscall.ForkExec(path, argv, &syscall.ProcAttr{
-		Dir: dir, Env: env, Files: files,
+	pid, err := syscall.ForkExec(p.path, p.argv, &syscall.ProcAttr{
+		Dir: p.dir, Env: p.env, Files: files,
 		Sys: &syscall.SysProcAttr{Setsid: true, Pdeathsig: syscall.SIGKILL},
 	})
 	if err != nil {
-		return 0, fmt.Errorf("run %s: %w", argv[0], err)
+		return 0, fmt.Errorf("run %s: %w", p.argv[0], err)
 	}
 	return pid, nil
 }
@@ -95,4 +99,13 @@ func (d *descriptors) close() {
 		unix.Close(fd)
 	}
 	d.fds = nil
+}
+
+// pollFor waits for up to a tick until one of some descriptors can be read. Negative ones are passed over.
+func pollFor(fds ...int) (polled [4]unix.PollFd) {
+	for i, fd := range fds {
+		polled[i] = unix.PollFd{Fd: int32(fd), Events: unix.POLLIN}
+	}
+	_, _ = unix.Poll(polled[:len(fds)], int(tick.Milliseconds())) // after a signal, none is ready
+	return polled
 }

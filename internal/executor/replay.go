@@ -1,15 +1,12 @@
 package executor
 
 import (
-	"bytes"
+	"cmp"
 	"errors"
 	"os"
-	"path/filepath"
 	"time"
 
 	"golang.org/x/sys/unix"
-
-	"github.com/colorgo/colorgo/rt"
 )
 
 // Replayed tells of a plain run. Its Result has no coverage, and long output keeps only its head and tail.
@@ -31,56 +28,34 @@ func ReplayWith(config Config, path string) (Replayed, error) {
 	if err != nil {
 		return Replayed{}, err
 	}
-	if path, err = filepath.Abs(path); err != nil {
-		return Replayed{}, err
-	}
-	input, err := os.ReadFile(path)
-	if err != nil {
-		return Replayed{}, err
-	}
 	w, err := newWorkspace(&config)
 	if err != nil {
 		return Replayed{}, err
 	}
 	defer w.close()
-	l, err := replayLaunch(&config, w, path, input)
+	saved, err := w.present(&config, path)
 	if err != nil {
 		return Replayed{}, err
 	}
-	replayed, err := runPlain(program, l, w.dir, watch{timeLimit: config.TimeLimit, memoryLimit: config.MemoryLimit})
-	return replayed, errors.Join(err, restoreFile(path, input))
+	p := process{path: program, dir: w.dir, launch: saved.launch(&config, program)}
+	replayed, err := runPlain(p, w.watchFiles(p.input), watch{timeLimit: config.TimeLimit, memoryLimit: config.MemoryLimit})
+	return replayed, errors.Join(err, saved.putBack())
 }
 
-func replayLaunch(c *Config, w *workspace, path string, input []byte) (launch, error) {
-	if w.named {
-		path = w.inputPath
-		if err := os.WriteFile(path, input, 0o600); err != nil {
-			return launch{}, err
-		}
-	}
-	l := launch{env: c.environment(c.reportSanitizerOptions()), stdin: os.DevNull}
-	switch c.delivery() {
-	case rt.InputOnStdin:
-		l.stdin = path
-	case rt.InputInArgument:
-		text, _, _ := bytes.Cut(input, []byte{0})
-		path = string(text)
-	}
-	l.argv = c.commandLine(path)
-	return l, nil
-}
-
-func runPlain(program string, l launch, dir string, w watch) (Replayed, error) {
+func runPlain(p process, files *fileWatch, w watch) (Replayed, error) {
+	_, release := takeTurn(true)
+	defer release()
+	defer func() { files.take().undo() }()
 	var ours, theirs descriptors
 	defer ours.close()
 	var streams [2]output
-	fds := []int{theirs.open(l.stdin, unix.O_RDONLY), -1, -1}
-	streams[0].fd, fds[1] = ours.pipe(&theirs)
-	streams[1].fd, fds[2] = ours.pipe(&theirs)
+	p.fds = []int{theirs.open(cmp.Or(p.stdin, os.DevNull), unix.O_RDONLY), -1, -1}
+	streams[0].fd, p.fds[1] = ours.pipe(&theirs)
+	streams[1].fd, p.fds[2] = ours.pipe(&theirs)
 	lifelineRead, lifelineWrite := ours.pipe(&ours)
 	pid, err := 0, errors.Join(ours.err, theirs.err)
 	if err == nil {
-		pid, err = spawn(program, l.argv, l.env, dir, fds...)
+		pid, err = files.spawn(p)
 	}
 	theirs.close()
 	if err != nil {
@@ -89,7 +64,7 @@ func runPlain(program string, l launch, dir string, w watch) (Replayed, error) {
 	killGroupOnClose(pid, lifelineRead, lifelineWrite)
 
 	w.restart()
-	verdict := awaitExit(pid, &streams, &w)
+	verdict := awaitExit(pid, &streams, files, &w)
 	r := Replayed{Result: Result{Duration: time.Since(w.since)}}
 	if status := killGroup(pid); verdict == withinLimits {
 		r.setStatus(status)
@@ -112,17 +87,16 @@ func killGroupOnClose(group int, ends ...int) {
 }
 
 // awaitExit collects output until the process has exited or passed a limit. It leaves the process unreaped.
-func awaitExit(pid int, streams *[2]output, w *watch) verdict {
+func awaitExit(pid int, streams *[2]output, files *fileWatch, w *watch) verdict {
 	exit, err := unix.PidfdOpen(pid, 0) // without one, the exit is seen at the next tick
 	if err == nil {
 		defer unix.Close(exit)
 	}
 	for checked := time.Now(); !hasExited(pid); {
-		fds := []unix.PollFd{{Fd: int32(streams[0].fd)}, {Fd: int32(streams[1].fd)}, {Fd: int32(exit)}}
-		for i := range fds {
-			fds[i].Events = unix.POLLIN
+		fds := pollFor(streams[0].fd, streams[1].fd, files.listener, exit)
+		if fds[2].Revents&unix.POLLIN != 0 {
+			files.serve(nil)
 		}
-		_, _ = unix.Poll(fds, int(tick.Milliseconds()))
 		for i := range streams {
 			if fds[i].Revents != 0 {
 				streams[i].readSome()

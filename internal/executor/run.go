@@ -113,7 +113,7 @@ func (e *Executor) collect(j job, end ending) {
 			e.results = append(e.results, e.resultOfProcess(end.done, end))
 		}
 	default:
-		if end.kind == runnerDied && end.done == j.end {
+		if end.kind == runnerDied && end.done == int(e.memory.request.End) {
 			return // it retired after its last run
 		}
 		// Earlier runs may be to blame, so only a fork can say what this input does.
@@ -198,7 +198,9 @@ func (e *Executor) request(j job, isolation uint32) (ending, error) {
 			return ending{}, err
 		}
 	}
+	_, release := takeTurn(false)
 	end, err := e.exchange(e.server, j, isolation)
+	release()
 	if err != nil || end.kind == serverLost || end.kind == memoryDamaged {
 		e.dropServer()
 	}
@@ -216,6 +218,10 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 	m.request.First, m.request.End = uint32(j.first), uint32(j.end)
 	m.request.TimeLimit, m.request.Horizon = uint64(j.timeLimit), uint64(j.horizon)
 	m.progress.Done = uint32(j.first)
+	if s.files.listener < 0 { // we would not learn what a stopped run has left
+		m.request.Flags |= requestMustFinish
+	}
+	s.onChange = func() { m.heed(&s.files.changes) }
 	if s.hasRunner {
 		send(s.requests, rt.MessageRun, m.request.Sequence)
 	} else {
@@ -226,6 +232,12 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 	}
 	end, err := e.supervise(s, j)
 	end.done = int(m.progress.Done)
+	if err != nil || end.kind == serverLost {
+		s.killRunner() // or it could create more
+	}
+	if s.files.take().undo() && isolation == rt.IsolateByLoop {
+		s.killRunner() // it may count on its files
+	}
 	if m.damaged() || end.done < j.first || end.done > j.end || end.kind == served && end.done == j.first {
 		s.killRunner()
 		m.repair()
@@ -257,7 +269,7 @@ func (e *Executor) supervise(s *server, j job) (ending, error) {
 			return ending{kind: runnerDied, status: syscall.WaitStatus(message.Value), elapsed: time.Since(w.since)}, nil
 		case rt.MessageFailed:
 			s.hasRunner = false
-			return ending{kind: serverLost}, fmt.Errorf("run %s: %w", e.config.Program, syscall.Errno(message.Value))
+			return ending{kind: serverLost}, fmt.Errorf("run %s: %w", e.config.Program, nameMemoryLimit(syscall.Errno(message.Value)))
 		default:
 			return ending{kind: serverLost}, nil
 		}

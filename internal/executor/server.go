@@ -28,21 +28,31 @@ type server struct {
 	stderr                      output
 	ready                       bool
 
+	files *fileWatch
+	// startUp is what the program did to files before it was ready. Every run needs that.
+	startUp changes
+	// onChange is called while a run waits in a call that changes a file.
+	onChange func()
+
 	// The runner that is alive, if any.
 	hasRunner  bool
 	isolation  uint32
 	runnerRuns int
 }
 
-// launch says how to start a server.
+// launch says how to start a program.
 type launch struct {
-	argv, env  []string
-	stdin      string
+	argv, env []string
+	stdin     string
+	// input is the absolute path of the input file, if it has one.
+	input      string
 	keepStderr bool
+	// Without randomAddresses, addresses are the same each time if the kernel allows.
+	randomAddresses bool
 }
 
 func (e *Executor) startServer(l launch) (*server, error) {
-	s := &server{stderr: output{fd: -1}}
+	s := &server{stderr: output{fd: -1}, files: e.workspace.watchFiles(l.input)}
 	var theirs descriptors
 	defer theirs.close()
 	null := theirs.open(os.DevNull, unix.O_RDWR)
@@ -58,7 +68,7 @@ func (e *Executor) startServer(l launch) (*server, error) {
 	s.replies, fds[rt.FDReplies] = s.ours.pipe(&theirs)
 	err := errors.Join(theirs.err, s.ours.err)
 	if err == nil {
-		s.pid, err = spawn(e.path, l.argv, l.env, e.workspace.dir, fds...)
+		s.pid, err = s.files.spawn(process{path: e.path, dir: e.workspace.dir, launch: l, fds: fds})
 	}
 	if err != nil {
 		s.ours.close()
@@ -79,13 +89,13 @@ func send(fd int, kind, value uint32) {
 
 // receive waits for up to a tick. It blocks in the kernel, since Go's poller would add a wake-up.
 func (s *server) receive() rt.Message {
-	fds := [2]unix.PollFd{{Fd: int32(s.replies), Events: unix.POLLIN}, {Fd: int32(s.stderr.fd), Events: unix.POLLIN}}
-	if _, err := unix.Poll(fds[:], int(tick.Milliseconds())); err != nil {
-		return rt.Message{}
-	}
+	fds := pollFor(s.replies, s.stderr.fd, s.files.listener)
 	if fds[0].Revents == 0 {
 		if fds[1].Revents != 0 {
 			s.stderr.readSome()
+		}
+		if fds[2].Revents&unix.POLLIN != 0 {
+			s.files.serve(s.onChange)
 		}
 		return rt.Message{}
 	}
@@ -124,4 +134,6 @@ func (s *server) stop() {
 	killGroup(s.pid)
 	s.stderr.drain()
 	s.ours.close()
+	s.files.take().undo()
+	s.startUp.undo()
 }

@@ -15,29 +15,18 @@ import (
 
 var errNoServer = errors.New("it ended before colorgo's runtime answered")
 
-// launchFor returns the launch of a server whose input is the file at path.
-func (e *Executor) launchFor(path, sanitizerOptions string) launch {
-	l := launch{env: e.config.environment(sanitizerOptions, rt.ControlVariable+"=1")}
-	switch e.memory.request.Delivery {
-	case rt.InputInArgument:
-		path = inputMark
-	case rt.InputOnStdin:
-		l.stdin = path
-	}
-	l.argv = e.config.commandLine(path)
-	return l
-}
-
 func (e *Executor) launchServer() (err error) {
-	path := e.workspace.inputPath
+	l := launch{env: e.config.environment(searchSanitizerOptions, rt.ControlVariable+"=1"), input: e.workspace.inputPath}
+	if l.argv = e.config.commandLine(l.input); e.config.InputAsArgument {
+		l.argv = e.config.commandLine(inputMark) // the runtime fills it in
+	}
 	if e.memory.request.Delivery == rt.InputOnStdin {
-		path = fmt.Sprintf("/proc/self/fd/%d", e.workspace.inputFD)
+		l.stdin = fmt.Sprintf("/proc/self/fd/%d", e.workspace.inputFD)
 		// The server can tell that start-up read its standard input only if there is something to read.
 		if _, err := unix.Pwrite(e.workspace.inputFD, []byte{'\n'}, 0); err != nil {
 			return fmt.Errorf("write the input file: %w", err)
 		}
 	}
-	l := e.launchFor(path, searchSanitizerOptions)
 	if !e.lazyBinding {
 		l.env = setVariable(l.env, "LD_BIND_NOW=1") // or each run would bind them again
 	}
@@ -69,6 +58,7 @@ func (e *Executor) ensureServer() error {
 				return err
 			}
 		}
+		began := time.Now()
 		err := e.awaitReady(e.server, true)
 		findings := e.memory.progress.Findings
 		switch {
@@ -76,7 +66,7 @@ func (e *Executor) ensureServer() error {
 			e.policy.forkFirst = true
 		case err == nil:
 			e.policy.learn(findings)
-			e.startupProbes = setProbes(e.memory.probes)
+			e.startupProbes, e.startTime = setProbes(e.memory.probes), time.Since(began)
 			return nil
 		case errors.Is(err, errNoServer) && !e.lazyBinding:
 			e.lazyBinding = true
@@ -95,10 +85,10 @@ func (e *Executor) awaitReady(s *server, interruptible bool) error {
 		case message.Kind == rt.MessageReady && message.Value != rt.ControlVersion:
 			return graph.ErrIncompatible
 		case message.Kind == rt.MessageReady:
-			s.ready = true
+			s.ready, s.startUp = true, s.files.take()
 			return e.refusal()
 		case message.Kind == rt.MessageFailed:
-			return fmt.Errorf("its runtime could not start: %w", syscall.Errno(message.Value))
+			return fmt.Errorf("its runtime could not start: %w", nameMemoryLimit(syscall.Errno(message.Value)))
 		case message.Kind != noMessage:
 			return errNoServer
 		case interruptible && e.interrupted.Load():

@@ -26,6 +26,8 @@ type workspace struct {
 	temporary []string
 	janitor   int // a process that removes the temporary paths when lifeline closes
 	lifeline  descriptors
+
+	interceptor *interceptor
 }
 
 func newWorkspace(c *Config) (*workspace, error) {
@@ -33,7 +35,7 @@ func newWorkspace(c *Config) (*workspace, error) {
 	if err != nil {
 		return nil, fmt.Errorf("create the input file: %w", err)
 	}
-	w := &workspace{dir: c.Dir, inputFD: fd}
+	w := &workspace{dir: c.Dir, inputFD: fd, interceptor: newInterceptor()}
 	if err = w.arrange(c); err == nil && len(w.temporary) > 0 {
 		err = w.startJanitor()
 	}
@@ -137,7 +139,13 @@ func (w *workspace) fixedPath() string {
 	return ""
 }
 
+// watchFiles returns a watch for a program whose input is the file at a path.
+func (w *workspace) watchFiles(input string) *fileWatch {
+	return &fileWatch{interceptor: w.interceptor, input: input, private: w.temporary}
+}
+
 func (w *workspace) close() {
+	w.interceptor.close()
 	for _, path := range w.temporary {
 		os.RemoveAll(path)
 	}

@@ -80,6 +80,13 @@ static void attach(int argc, char **argv, char **environment) {
     cg_close_descriptors(CG_FD_MEMORY, cg_control.first_slot - 1);
     forbid_core_dumps();
     cg_syscall(SYS_prctl, PR_SET_CHILD_SUBREAPER, 1); /* orphans become ours to kill */
+    if (cg_has_shadow_sanitizer())
+        cg_report(CG_SANITIZED);
+    if (cg_control.request->flags & CG_ALONE) {
+        cg_serve();
+        cg_run_alone();
+        return;
+    }
     if (!cg_shadow_init())
         cg_fail(ENOMEM);
     cg_trace_init();
@@ -95,6 +102,8 @@ static void attach(int argc, char **argv, char **environment) {
 
 /* The libraries are initialised and the modules registered, but no constructor of the executable has run. */
 static void start_program(void) {
+    if (cg_control.request && cg_control.request->flags & CG_BACKTRACE)
+        cg_prepare_backtrace();
     if (cg_control.request && !cg_control.runner && !cg_is_harness()) {
         cg_serve();
         cg_run();
@@ -102,7 +111,7 @@ static void start_program(void) {
 }
 
 void __colorgo_serve_harness(cg_test_function *test) {
-    if (!cg_control.request)
+    if (!cg_control.request || cg_control.request->flags & CG_ALONE)
         return;
     cg_control.harness = test;
     if (!cg_control.runner) {

@@ -54,7 +54,14 @@ void cg_serve(void);
 void cg_rewind_descriptors(void);
 void cg_close_descriptors(unsigned first, unsigned last);
 
+/* alone.c */
+/* Called in a new runner in place of cg_run. */
+void cg_run_alone(void);
+void cg_prepare_backtrace(void);
+
 /* modules.c */
+struct dl_phdr_info;
+bool cg_file_holds(const struct dl_phdr_info *file, const void *address);
 /* Chooses the body of each function, in modules that are loaded later too. */
 void cg_set_mode(enum cg_mode mode, bool early_stop);
 /* Moves the counters of all modules to the table `covered`. */
@@ -78,6 +85,12 @@ void cg_input_touched(void);
 /* run.c */
 /* Catches the ways in which a run can end. */
 void cg_catch_endings(void);
+/* Installs a handler for each signal of a crash that has none. */
+void cg_catch_crashes(void *handler);
+/* Raises a signal with its default action. */
+void cg_die_of(int signal);
+/* The nanoseconds since the run began. */
+uint64_t cg_run_age(void);
 /* Called in a new runner. It returns, once for each run, to let the program go on. */
 void cg_run(void);
 __attribute__((noreturn)) void cg_run_harness(cg_test_function *test);

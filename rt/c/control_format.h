@@ -1,4 +1,4 @@
-/* How a search drives a program. rt/control_format.go is this file's twin. */
+/* How a search drives a program. rt/control_format.go and internal/executor/format.go are this file's twins. */
 #ifndef COLORGO_CONTROL_FORMAT_H
 #define COLORGO_CONTROL_FORMAT_H
 
@@ -9,6 +9,7 @@
 #define CG_CANARY 0x636f6c6f72676f21ull
 #define CG_MAX_BATCH 1024
 #define CG_LIBRARIES_SIZE 4096
+#define CG_BACKTRACE_SIZE (64 << 10)
 
 /* The descriptors that the program is started with. */
 enum cg_descriptor { CG_FD_MEMORY = 3, CG_FD_COMMANDS, CG_FD_REQUESTS, CG_FD_REPLIES, CG_FD_INPUT };
@@ -47,6 +48,11 @@ enum cg_request_flag {
     CG_INPUT_READY = 16, /* the input file needs no writing */
     CG_LOAD_LOCALE = 32, /* the program calls setlocale, so the server should load the user's */
     CG_INPUT_TOUCHED = 64, /* another process has had the input file since the last request */
+    CG_ALONE = 128,        /* with CG_FORK_FIRST: the runtime leaves the run alone, and only the probes are shared */
+    /* With CG_ALONE: a crash leaves its stack where a trace would lie, innermost first. Each frame is a line
+       with an address in an ELF file, in hexadecimal, a space, and that file's path unless it is the executable. */
+    CG_BACKTRACE = 256,
+    CG_MUST_FINISH = 512, /* set during a run: it has changed something that only its own end can undo */
 };
 
 /* What the runtime has found out about the program. */
@@ -56,6 +62,7 @@ enum cg_finding {
     CG_UNCLEAN_START = 4,    /* its start-up did what a fork cannot carry over */
     CG_OTHER_ABI = 8,        /* a module has another CG_ABI_VERSION */
     CG_OTHER_PROGRAM = 16,   /* the executable has a module that the search does not know */
+    CG_SANITIZED = 32,       /* it has a sanitizer with shadow memory */
 };
 
 /* Where a module's numbers begin. The table is sorted by hash. */
@@ -74,7 +81,7 @@ struct cg_request {
     uint32_t argument, argument_offset;
 
     uint32_t sequence, mode, flags;
-    uint32_t first, end; /* the inputs to run */
+    uint32_t first, end; /* the inputs to run; the end may be lowered during a run */
     uint32_t max_input;
 
     /* Offsets of the tables in shared memory. Input i is inputs[bounds[i]..bounds[i+1]). */

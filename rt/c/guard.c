@@ -126,8 +126,7 @@ static bool is_harmless(long number, const long args[6]) {
     case SYS_mkdir: case SYS_mkdirat: case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2:
     case SYS_getuid: case SYS_geteuid: case SYS_getgid: case SYS_getegid: case SYS_getppid: case SYS_getpgrp:
     case SYS_uname: case SYS_sysinfo: case SYS_getrandom: case SYS_getrlimit: case SYS_sched_getaffinity:
-    case SYS_sched_yield: case SYS_getrusage: case SYS_times: case SYS_time: case SYS_gettimeofday:
-    case SYS_clock_gettime: case SYS_clock_getres:
+    case SYS_sched_yield: case SYS_time: case SYS_gettimeofday: case SYS_clock_getres:
         return true;
     case SYS_prlimit64:
         return args[2] == 0;
@@ -171,6 +170,8 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
         return send_signal(args[2], number, args, context);
     case SYS_nanosleep: case SYS_clock_nanosleep: case SYS_poll: case SYS_select: case SYS_pselect6:
         return wait_undisturbed(number, args);
+    case SYS_clock_gettime: case SYS_getrusage: case SYS_times:
+        return cg_guard_clock(number, args);
     case SYS_alarm:
         changed.timer = true;
         return perform(number, args);

@@ -32,6 +32,8 @@ void cg_timer_resume(uint64_t period);
 
 bool cg_filter_install(void);
 
+long cg_guard_clock(long number, const long args[6]);
+
 void cg_mappings_prepare(void);
 long cg_guard_brk(uintptr_t end);
 long cg_guard_mapping(long number, const long args[6]);

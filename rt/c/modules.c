@@ -65,20 +65,25 @@ static void list_library(const char *path) {
     cg_control.progress->libraries_used = used + size;
 }
 
+bool cg_file_holds(const struct dl_phdr_info *file, const void *address) {
+    for (int i = 0; i < file->dlpi_phnum; i++) {
+        const ElfW(Phdr) *segment = &file->dlpi_phdr[i];
+        if (segment->p_type == PT_LOAD && (uintptr_t)address - file->dlpi_addr - segment->p_vaddr < segment->p_memsz)
+            return true;
+    }
+    return false;
+}
+
 static int list_library_if_it_holds(struct dl_phdr_info *library, size_t size, void *address) {
     (void)size;
-    for (int i = 0; i < library->dlpi_phnum; i++) {
-        const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
-        if (segment->p_type == PT_LOAD && (uintptr_t)address - library->dlpi_addr - segment->p_vaddr < segment->p_memsz) {
-            char path[PATH_MAX];
-            if (library->dlpi_name[0] == '/')
-                list_library(library->dlpi_name);
-            else if (realpath(library->dlpi_name, path))
-                list_library(path);
-            return 1;
-        }
-    }
-    return 0;
+    if (!cg_file_holds(library, address))
+        return 0;
+    char path[PATH_MAX];
+    if (library->dlpi_name[0] == '/')
+        list_library(library->dlpi_name);
+    else if (realpath(library->dlpi_name, path))
+        list_library(path);
+    return 1;
 }
 
 void __colorgo_register(struct cg_module *module) {

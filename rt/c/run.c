@@ -45,6 +45,8 @@ static uint64_t now(void) {
     return time.tv_sec * 1000000000ull + time.tv_nsec;
 }
 
+uint64_t cg_run_age(void) { return now() - run.start; }
+
 static void clear_probes(void) {
     const struct cg_request *request = cg_control.request;
     uint8_t *probes = CG_TABLE(uint8_t, probes);
@@ -88,7 +90,7 @@ static void begin_run(void) {
 
 /* Writes the run's result, and returns whether it hit a watched probe. */
 static bool report(enum cg_outcome outcome, int status) {
-    struct cg_result result = {.nanoseconds = now() - run.start, .outcome = outcome, .status = status};
+    struct cg_result result = {.nanoseconds = cg_run_age(), .outcome = outcome, .status = status};
     result.hit = cg_control.request->mode != CG_LEAN && watched_probe_is_set();
     cg_collect_counters();
     cg_coverage_judge(&result);
@@ -211,7 +213,7 @@ void cg_run_harness(cg_test_function *test) {
 }
 
 void __colorgo_stop_early(void) {
-    if (cg_concurrent())
+    if (cg_concurrent() || cg_control.request->flags & CG_MUST_FINISH)
         return;
     /* vfork runs no handlers, so its child is known only by its id. */
     if (cg_control.isolation == CG_SNAPSHOT || cg_control.runner == cg_syscall(SYS_getpid))
@@ -225,12 +227,16 @@ bool cg_is_crash_signal(int signal) {
     return false;
 }
 
+void cg_die_of(int signal) {
+    cg_syscall(SYS_rt_sigaction, signal, &(struct cg_sigaction){0}, NULL, sizeof(uint64_t));
+    cg_syscall(SYS_tkill, cg_syscall(SYS_gettid), signal);
+}
+
 void cg_on_crash(int signal) {
     if (cg_control.isolation == CG_SNAPSHOT)
         cg_end_run(CG_CRASHED, signal);
     report_forked(CG_CRASHED, signal);
-    cg_syscall(SYS_rt_sigaction, signal, &(struct cg_sigaction){0}, NULL, sizeof(uint64_t));
-    cg_syscall(SYS_tkill, cg_syscall(SYS_gettid), signal);
+    cg_die_of(signal);
 }
 
 /* All that is left of exit is to flush the streams, which matters only if some lead to files. */
@@ -260,9 +266,9 @@ __attribute__((used, section(".fini_array.00000"))) static void (*const destruct
 __attribute__((weak)) void _exit(int status) { cg_end_run(CG_EXITED, status); }
 __attribute__((weak)) void _Exit(int status) { cg_end_run(CG_EXITED, status); }
 
-void cg_catch_endings(void) {
+void cg_catch_crashes(void *handler) {
     stack_t alternate = {.ss_sp = cg_reserve(STACK_SIZE), .ss_size = STACK_SIZE}, old;
-    if (!(runner = cg_reserve(sizeof *runner)) || !alternate.ss_sp)
+    if (!alternate.ss_sp)
         cg_fail(ENOMEM);
     /* A sanitizer may have come first. Its report ends in abort. */
     if (cg_syscall(SYS_sigaltstack, NULL, &old) == 0 && old.ss_flags & SS_DISABLE)
@@ -271,7 +277,13 @@ void cg_catch_endings(void) {
         struct cg_sigaction action;
         cg_syscall(SYS_rt_sigaction, crash_signals[i], NULL, &action, sizeof action.mask);
         if (!action.handler)
-            cg_catch_signal(crash_signals[i], (void *)cg_on_crash);
+            cg_catch_signal(crash_signals[i], handler);
     }
+}
+
+void cg_catch_endings(void) {
+    if (!(runner = cg_reserve(sizeof *runner)))
+        cg_fail(ENOMEM);
+    cg_catch_crashes((void *)cg_on_crash);
     on_exit(on_last_exit_handler, getauxval(AT_BASE) ? NULL : &run);
 }

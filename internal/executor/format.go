@@ -1,0 +1,16 @@
+package executor
+
+// What rt/c/control_format.h has beyond the names that package rt exports.
+
+// More bits of rt.Request.Flags.
+const (
+	requestAlone = 128 << iota
+	requestBacktrace
+	requestMustFinish
+)
+
+// foundSanitizer is a bit of rt.Progress.Findings.
+const foundSanitizer = 32
+
+// backtraceSize bounds the text of a backtrace.
+const backtraceSize = 64 << 10
