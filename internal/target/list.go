@@ -1,9 +1,11 @@
 package target
 
 import (
+	"encoding/csv"
 	"errors"
 	"fmt"
 	"math"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,12 +28,12 @@ func ParseList(data []byte) ([]Listed, error) {
 		return nil, err
 	}
 	var list []Listed
+	text = strings.ReplaceAll(textfile.StripColours(text), "\u00a0", " ")
 	for i, row := range strings.Split(text, "\n") {
-		row, _, _ = strings.Cut(" "+strings.ReplaceAll(row, "\t", " "), " #")
-		if row = strings.TrimSpace(row); row == "" {
+		if row = strings.TrimRight(strings.TrimSpace(comment.ReplaceAllString(row, "")), ",; \t"); row == "" {
 			continue
 		}
-		entry, err := parseListed(row)
+		entry, err := parseListed(fromCells(row))
 		if err != nil {
 			return nil, fmt.Errorf("line %d: %w", i+1, err)
 		}
@@ -43,13 +45,33 @@ func ParseList(data []byte) ([]Listed, error) {
 	return list, nil
 }
 
+var comment = regexp.MustCompile(`(^|\s)#.*`)
+
+// fromCells rewrites a row of a spreadsheet, in which the file and the line may have a cell each.
+func fromCells(row string) string {
+	reader := csv.NewReader(strings.NewReader(row))
+	if at := strings.IndexAny(row, "\t;"); at >= 0 {
+		reader.Comma = rune(row[at])
+	} else if !strings.Contains(row, `"`) {
+		return row
+	}
+	cells, err := reader.Read()
+	if err != nil {
+		return row
+	}
+	if len(cells) > 1 && !isPlace(cells[0]) && isPlace(cells[0]+":"+cells[1]) {
+		cells = append([]string{cells[0] + ":" + cells[1]}, cells[2:]...)
+	}
+	return strings.TrimSpace(strings.Join(cells, " "))
+}
+
 func parseListed(row string) (Listed, error) {
 	var entry Listed
-	if cut := strings.LastIndexAny(row, " ,;\u00a0"); cut >= 0 {
-		place := strings.TrimRight(row[:cut], " ,;\u00a0")
+	if cut := strings.LastIndexAny(row, " ,;"); cut >= 0 {
+		place := strings.TrimRight(row[:cut], " ,;")
 		if isPlace(place) {
 			var err error
-			written := strings.TrimLeft(row[cut:], " ,;\u00a0")
+			written := strings.TrimLeft(row[cut:], " ,;")
 			entry.Weight, err = strconv.ParseFloat(written, 64)
 			if err != nil || !(entry.Weight > 0) || math.IsInf(entry.Weight, 0) {
 				return Listed{}, fmt.Errorf("the weight %.40q is not a positive number", written)
@@ -61,7 +83,7 @@ func parseListed(row string) (Listed, error) {
 	if err != nil {
 		return Listed{}, err
 	}
-	if first, _, _ := strings.Cut(file, " "); isPlace(first) {
+	if cut := strings.LastIndex(file, " "); cut >= 0 && isPlace(strings.TrimSpace(file[:cut])) {
 		return Listed{}, fmt.Errorf("%.80q has more numbers than a line and a weight (write a fraction as 2.5)", row)
 	}
 	entry.Place = fmt.Sprintf("%s:%d", file, line)

@@ -60,14 +60,18 @@ func TestForeignPaths(t *testing.T) {
 
 func TestParseList(t *testing.T) {
 	for text, want := range map[string]string{
-		"\ufeff a.c:1 \r\n\r\n# note\r\nmy dir/é.c,2\r\n": "[{a.c:1 0} {my dir/é.c:2 0}]",
-		"a.c:1 2.5\na.c:2\t3 # hot\na.c,3,4\na.c:4:17":    "[{a.c:1 2.5} {a.c:2 3} {a.c:3 4} {a.c:4 0}]",
-		"a.c:1\na.c":  "line 2",
-		"a.c:1 heavy": "not a positive number",
-		"a.c:1 -1":    "not a positive number",
-		"a.c:1 2,5":   "line 1",
-		"# only":      "only comments",
-		"":            "empty",
+		"\ufeff a.c:1 \r\n\r\n# note\r\nmy dir/é.c,2\r\n":        "[{a.c:1 0} {my dir/é.c:2 0}]",
+		"a.c:1 2.5\na.c:2\t3 # hot\na.c,3,4\na.c:4:17":           "[{a.c:1 2.5} {a.c:2 3} {a.c:3 4} {a.c:4 0}]",
+		"a.c;1;2\n;;\na.c\t2\t3\n\"a,b.c\",\"3\",\"\"\na.c,4,\n": "[{a.c:1 2} {a.c:2 3} {a,b.c:3 0} {a.c:4 0}]",
+		"\x1b[35mmy\u00a0a.c\x1b[m:5":                            "[{my a.c:5 0}]",
+		"my a.c:1\t2,5":                                          "write a fraction as 2.5",
+		"a.c:1 2 3":                                              "more numbers than",
+		"a.c:1\na.c":                                             "line 2",
+		"a.c:1 heavy":                                            "not a positive number",
+		"a.c:1 -1":                                               "not a positive number",
+		"a.c:1 2,5":                                              "line 1",
+		"# only":                                                 "only comments",
+		"":                                                       "empty",
 	} {
 		if list, err := ParseList([]byte(text)); !strings.Contains(fmt.Sprint(list, err), want) {
 			t.Errorf("%q: got %v, %v; want %s", text, list, err, want)
