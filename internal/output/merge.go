@@ -169,9 +169,9 @@ func better(a, b *report.Target) bool {
 		case t.Found():
 			return 3
 		case t.Status == search.Unreachable:
-			return 2
-		case t.Blocked != nil:
 			return 1
+		case t.Blocked != nil: // that search saw a reason to doubt the proof
+			return 2
 		}
 		return 0
 	}

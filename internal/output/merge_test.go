@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search"
 )
 
 // openShard opens one of four shards of five targets, and reaches its first.
@@ -72,6 +73,16 @@ func TestMergeNamesGaps(t *testing.T) {
 	expect(t, "skipped", merged.Skipped, []string{absent})
 	expect(t, "finished", merged.Report.Finished, false)
 	expect(t, "results", results(t, out)[:3], []string{"a.c:1 reached B", "a.c:2 reached A", "a.c:3 not-reached"})
+}
+
+func TestMergeKeepsDoubtOverAProof(t *testing.T) {
+	proved, doubted, out := t.TempDir(), t.TempDir(), t.TempDir()
+	f := mustOpen(t, proved, testPlan(1))
+	must(t, f.Settle(0, search.Verdict{Status: search.Unreachable}), f.Close())
+	finish(t, mustOpen(t, doubted, testPlan(1)), report.Totals{}, false)
+	_, err := Merge(out, []string{proved, doubted})
+	must(t, err)
+	expect(t, "results", results(t, out), []string{"a.c:1 not-reached near"})
 }
 
 func TestMergeRefuses(t *testing.T) {
