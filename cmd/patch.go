@@ -5,14 +5,13 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/patch"
-	"github.com/colorgo/colorgo/internal/textfile"
+	"github.com/colorgo/colorgo/internal/report"
 )
 
 func init() { commands = append(commands, newPatchCommand) }
@@ -35,7 +34,7 @@ The output folder gets a small set of covering inputs in inputs/, the result in
 patch.json, and summary.md for a pull request.
 
 The exit code is 0 if enough lines are covered or no code has changed, 1 if too
-few are, and 2 on an error.`,
+few are or a change could not be checked, and 2 on an error.`,
 		Example: "  colorgo patch --git main...HEAD --seeds tests/data --fail-under 80 -- ./parser @@",
 		RunE:    f.patch,
 	}
@@ -55,11 +54,11 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	if err := output.CheckFree(f.out, output.PatchName, output.SummaryName, output.PatchInputsName); err != nil {
 		return err
 	}
-	files, err := f.readPatch(command)
+	s, err := f.loadSubject(args)
 	if err != nil {
 		return err
 	}
-	s, err := f.loadSubject(args)
+	files, err := f.readPatch(command, s)
 	if err != nil {
 		return err
 	}
@@ -67,9 +66,7 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	for _, note := range plan.Notes {
-		f.display.note("%s", note)
-	}
+	plan.CheckSkipped(s.path)
 	if len(plan.Skipped) > 0 {
 		f.display.note("these changed files have no code in the program: %s", strings.Join(plan.Skipped, ", "))
 	}
@@ -84,10 +81,23 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	if err := f.publish(command, output.PatchName, result, outcome, result.Text(f.out), result.Markdown()); err != nil {
+	return f.concludePatch(command, result, outcome)
+}
+
+func (f *patchFlags) concludePatch(command *cobra.Command, result *patch.Result, outcome *report.Report) error {
+	// An unchecked change alters what the result means, so no form of output leaves it out.
+	if f.display.quiet && !f.display.json {
+		fmt.Fprint(command.OutOrStdout(), result.Doubts())
+	}
+	printed := struct {
+		*report.Report
+		Skipped   []string          `json:"skipped_files,omitempty"`
+		Unchecked []patch.Unchecked `json:"unchecked,omitempty"`
+	}{outcome, result.Skipped, result.Unchecked}
+	if err := f.publish(command, output.PatchName, result, printed, result.Text(f.out), result.Markdown()); err != nil {
 		return err
 	}
-	if result.Percent < f.failUnder {
+	if !result.Meets(f.failUnder) {
 		return exitNotFound
 	}
 	return nil
@@ -105,38 +115,15 @@ func (f *patchFlags) checkFlags() (err error) {
 	return err
 }
 
-func (f *patchFlags) readPatch(command *cobra.Command) ([]patch.File, error) {
+func (f *patchFlags) readPatch(command *cobra.Command, s *subject) ([]patch.File, error) {
 	if f.diff != "" {
 		return parseFile(command, f.diff, patch.Parse)
 	}
-	files, err := gitChanges(f.gitRange)
+	files, err := patch.FromGit(f.gitRange, s.Finder)
 	if err != nil {
 		return nil, fmt.Errorf("--git %s: %w", f.gitRange, err)
 	}
 	return files, nil
-}
-
-// gitChanges runs git diff in a way that the user's settings cannot change.
-func gitChanges(revisions string) ([]patch.File, error) {
-	text, err := git("diff", "--no-color", "--no-ext-diff", "--no-textconv", "--no-relative", "--find-renames", "--unified=0",
-		"--src-prefix=a/", "--dst-prefix=b/", "--end-of-options", revisions, "--")
-	if err != nil {
-		return nil, err
-	}
-	files, err := patch.Parse(text)
-	if errors.Is(err, textfile.ErrEmpty) {
-		return nil, nil
-	}
-	return files, err
-}
-
-func git(args ...string) ([]byte, error) {
-	text, err := exec.Command("git", args...).Output()
-	if failure, ok := errors.AsType[*exec.ExitError](err); ok {
-		reason, _, _ := bytes.Cut(failure.Stderr, []byte("\n"))
-		return nil, fmt.Errorf("git: %s", reason)
-	}
-	return text, err
 }
 
 // publish writes a command's own result beside the search's report, and prints its text, or with --json, the report.

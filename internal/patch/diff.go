@@ -3,7 +3,8 @@ package patch
 import (
 	"errors"
 	"fmt"
-	"strconv"
+	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/sourcegraph/go-diff/diff"
@@ -17,15 +18,29 @@ type File struct {
 	Path    string
 	Deleted bool
 	Changes []Change
+
+	// name is Path without git's prefix, and oldName likewise.
+	name, oldName string
+	// tail is the end of Path that does not depend on where the two versions lay.
+	tail string
+	// root is the folder that name starts from, or "" if that is not known.
+	root  string
+	hunks []*diff.Hunk
+	// hidden says why the patch does not show the change, or is "".
+	hidden string
+	// copied means that the lines which the patch leaves out are new too.
+	copied bool
+	// commits holds a submodule's old and new commit, or is nil for a file.
+	commits *[2]string
 }
 
-// Change is an added line, or the place of lines that were only removed.
-type Change struct {
-	// Line is in the new version. For a removal it is the line that follows.
-	Line    int32
-	Text    string
-	Removal bool
-}
+// Why a patch may hide a change.
+const (
+	hiddenBinary    = "the diff shows it only as binary; use git diff --text, diff -a or --git"
+	hiddenOneSided  = "the diff only says that one side has it; use diff -N"
+	hiddenLines     = "the diff says that it changed, and shows no lines"
+	hiddenSubmodule = "it is a submodule, of which the diff shows only the commits; use git diff --submodule=diff or --git"
+)
 
 // Parse reads a unified diff. Text around it, as in a mail, is ignored.
 func Parse(data []byte) ([]File, error) {
@@ -33,157 +48,124 @@ func Parse(data []byte) ([]File, error) {
 	if err != nil {
 		return nil, err
 	}
-	text = strings.ReplaceAll(textfile.StripColours(text), "\u00a0", " ") // as web pages spell spaces
-	clean, sawGit, err := isolate(strings.Split(strings.TrimSuffix(text, "\n"), "\n"))
-	if err != nil {
-		return nil, err
+	text = strings.ReplaceAll(withoutColours(text), "\u00a0", " ") // as web pages spell spaces
+	var p parser
+	lines := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
+	for i := 0; i < len(lines); {
+		used, err := p.read(lines[i:])
+		if err != nil {
+			return nil, fmt.Errorf("line %d: %w", i+used, err)
+		}
+		i += used
 	}
-	diffs, err := diff.ParseMultiFileDiff([]byte(clean))
-	if err != nil {
-		return nil, fmt.Errorf("it is not a unified diff: %w", err)
-	}
-	if len(diffs) == 0 && !sawGit {
+	if p.begin(header{}); !p.sawChange {
 		return nil, errors.New(`it holds no unified diff (the output of "git diff" or "diff -u")`)
 	}
-	var files []File
-	for _, d := range diffs {
-		file := File{Path: d.NewName, Deleted: d.NewName == "/dev/null"}
-		if file.Deleted {
-			file.Path = d.OrigName
-		}
-		for _, hunk := range d.Hunks {
-			file.Changes = append(file.Changes, changesIn(hunk)...)
-		}
-		files = append(files, file)
-	}
-	return files, nil
+	return withoutShownSubmodules(p.files), nil
 }
 
-// isolate keeps the file headers and the hunks, and checks each hunk against its stated length.
-// The library does neither: it would take a mail's signature for a removed line, and half a hunk for a whole.
-// sawGit reports a change that git describes without hunks, such as a rename.
-func isolate(lines []string) (clean string, sawGit bool, err error) {
-	var out strings.Builder
-	for i := 0; i < len(lines); i++ {
-		line := strings.TrimRight(lines[i], " \t")
-		switch {
-		case strings.HasPrefix(line, "diff --cc ") || strings.HasPrefix(line, "@@@ "):
-			return "", false, fmt.Errorf("line %d: this is a combined diff of a merge; compare with one parent instead", i+1)
-		case isHunklessChange(line):
-			sawGit = true
-		case strings.HasPrefix(line, "--- ") && i+1 < len(lines) && strings.HasPrefix(lines[i+1], "+++ "):
-			if i+2 == len(lines) || !strings.HasPrefix(lines[i+2], "@@ ") {
-				return "", false, fmt.Errorf("line %d: no hunk follows the file's names: is the diff cut short?", i+2)
-			}
-			fmt.Fprintf(&out, "diff\n%s\n%s\n", withoutTime(line), withoutTime(lines[i+1]))
-			i++
-		case strings.HasPrefix(line, "@@ -"):
-			if out.Len() == 0 {
-				return "", false, fmt.Errorf(`line %d: a hunk comes before any "---" and "+++" lines that name its file`, i+1)
-			}
-			used, err := copyHunk(&out, lines[i:])
-			if err != nil {
-				return "", false, fmt.Errorf("line %d: %w", i+1, err)
-			}
-			i += used - 1
+// withoutColours leaves a plain diff alone, since its code may print colours. In a coloured one, lines begin with them.
+func withoutColours(text string) string {
+	plain := textfile.StripColours(text)
+	if plain == text {
+		return text
+	}
+	for line := range strings.Lines(text) {
+		if !strings.HasPrefix(textfile.StripColours(line), line[:1]) {
+			return plain
 		}
 	}
-	return out.String(), sawGit, nil
+	return text
 }
 
-func isHunklessChange(line string) bool {
-	for _, prefix := range []string{"rename to ", "copy to ", "new mode ", "new file mode ", "deleted file mode ", "Binary files ", "GIT binary patch"} {
-		if strings.HasPrefix(line, prefix) {
-			return true
-		}
-	}
-	return false
+// parser finds the files among other text. The library would take a mail's signature for a removed line,
+// and knows only some of the ways in which tools tell of a change without showing it.
+type parser struct {
+	files     []File
+	current   header
+	sawChange bool
 }
 
-// withoutTime drops what follows a file's name, which each tool writes in its own way.
-func withoutTime(header string) string {
-	name, _, _ := strings.Cut(header, "\t")
-	name, _, _ = strings.Cut(name, "  ")
-	return name
+func (p *parser) begin(next header) {
+	if file, changed := p.current.file(); changed {
+		p.files = append(p.files, file)
+	}
+	p.current = next
 }
 
-// copyHunk copies the hunk that lines begin with, and returns how many lines it has.
-func copyHunk(out *strings.Builder, lines []string) (int, error) {
-	fields := strings.Fields(lines[0])
-	if len(fields) < 4 {
-		return 0, errors.New("the hunk's header is cut short")
-	}
-	before, after := statedLength(fields[1]), statedLength(fields[2])
-	out.WriteString(strings.Join(fields[:4], " ") + "\n")
-	used := 1
-	for ; before > 0 || after > 0; used++ {
-		if used == len(lines) {
-			return 0, errors.New("the hunk has fewer lines than its header says: is the diff cut short?")
+// read takes in what lines begin with, and returns how many it used.
+func (p *parser) read(lines []string) (int, error) {
+	line := strings.TrimRight(lines[0], " \t")
+	switch {
+	case strings.HasPrefix(line, "diff --cc ") || strings.HasPrefix(line, "diff --combined ") || strings.HasPrefix(line, "@@@ "):
+		return 1, errors.New("this is a combined diff of a merge; compare with one parent instead")
+	case strings.HasPrefix(line, "diff --git "):
+		p.begin(gitHeader(strings.TrimPrefix(line, "diff --git ")))
+	case strings.HasPrefix(line, "Index: "):
+		p.begin(header{newPath: strings.TrimPrefix(line, "Index: ")})
+	case strings.HasPrefix(line, "--- ") && len(lines) > 1 && strings.HasPrefix(lines[1], "+++ "):
+		if len(lines) == 2 || !strings.HasPrefix(lines[2], "@@ ") {
+			return 2, errors.New("no hunk follows the file's names: is the diff cut short?")
 		}
-		line := lines[used] + " " // editors strip the space of an empty line of context
-		switch line[0] {
-		case ' ', '\t':
-			line, before, after = " ", before-1, after-1
-		case '-':
-			before--
-		case '+':
-			after--
-		case '\\':
-			continue
-		default:
-			return 0, errors.New("the hunk has fewer lines than its header says: was it edited, or wrapped by a mailer?")
+		if !p.current.open() {
+			p.begin(header{})
 		}
-		// The space keeps a line of code from looking like a file's header.
-		out.WriteString(line[:1] + " " + line[1:] + "\n")
+		p.current.setPaths(withoutTime(lines[0][len("--- "):]), withoutTime(lines[1][len("+++ "):]))
+		return 2, nil
+	case strings.HasPrefix(line, "@@ -"):
+		if !p.current.named {
+			return 1, errors.New(`a hunk comes before any "---" and "+++" lines that name its file`)
+		}
+		hunk, used, err := readHunk(lines)
+		if err != nil {
+			return 1, err
+		}
+		p.current.hunks, p.sawChange = append(p.current.hunks, hunk), true
+		return used, nil
+	default:
+		p.readRemark(line)
 	}
-	if before != 0 || after != 0 {
-		return 0, errors.New("the hunk's lines do not add up to what its header says: was it edited?")
-	}
-	return used, nil
+	return 1, nil
 }
 
-func statedLength(span string) int {
-	_, written, found := strings.Cut(span, ",")
-	if !found {
-		return 1
+var (
+	binaryRemark    = regexp.MustCompile(`^(?:Binary files|Files) (.+) and (.+) differ$`)
+	oneSidedRemark  = regexp.MustCompile(`^Only in (.+?)/?: (.+)$`)
+	submoduleRemark = regexp.MustCompile(`^Submodule (.+) (?:[0-9a-f]{4,}\.{2,3}[0-9a-f]{4,}(?::| \(.*\):?)?|contains modified content)$`)
+)
+
+// readRemark takes in a line that tells of a change without hunks.
+func (p *parser) readRemark(line string) {
+	h := &p.current
+	binary := binaryRemark.FindStringSubmatch(line)
+	if h.open() && (binary != nil || line == "GIT binary patch" || strings.HasPrefix(line, "Binary file ")) ||
+		h.newPath != "" && strings.HasPrefix(line, "Cannot display: file marked as a binary type") {
+		h.hidden = hiddenBinary
+		p.begin(header{})
+	} else if binary != nil {
+		p.add(header{oldPath: unquote(binary[1]), newPath: unquote(binary[2]), hidden: hiddenBinary})
+	} else if match := oneSidedRemark.FindStringSubmatch(line); match != nil {
+		p.add(header{newPath: unquote(match[1]) + "/" + unquote(match[2]), hidden: hiddenOneSided})
+	} else if match := submoduleRemark.FindStringSubmatch(line); match != nil {
+		p.add(header{oldPath: match[1], newPath: match[1], hidden: hiddenSubmodule, deleted: strings.HasSuffix(line, "(submodule deleted)")})
+	} else if !h.open() || !h.readGitLine(line) {
+		return
 	}
-	length, err := strconv.Atoi(written)
-	if err != nil {
-		return -1
-	}
-	return length
+	p.sawChange = true
 }
 
-func changesIn(hunk *diff.Hunk) []Change {
-	var changes []Change
-	next := hunk.NewStartLine
-	if hunk.NewLines == 0 { // an empty range names the line before it
-		next++
-	}
-	removedCode := false
-	for line := range strings.Lines(string(hunk.Body) + " ") {
-		text := strings.TrimSpace(line[1:])
-		if line[0] == '-' {
-			removedCode = removedCode || looksLikeCode(text)
-			continue
-		}
-		if line[0] == '+' {
-			changes = append(changes, Change{Line: next, Text: text})
-			removedCode = removedCode && !looksLikeCode(text)
-		} else if removedCode {
-			changes, removedCode = append(changes, Change{Line: next, Removal: true}), false
-		}
-		next++
-	}
-	return changes
+func (p *parser) add(whole header) {
+	p.begin(whole)
+	p.begin(header{})
 }
 
-// looksLikeCode judges a removed line, of which the program can say nothing.
-func looksLikeCode(text string) bool {
-	for _, prefix := range []string{"//", "/*", "* ", "*/", "#"} {
-		if strings.HasPrefix(text, prefix) {
-			return false
+// withoutShownSubmodules drops the heading that git diff --submodule=diff puts before a submodule's files.
+func withoutShownSubmodules(files []File) (kept []File) {
+	for _, file := range files {
+		inside := func(other File) bool { return strings.HasPrefix(other.name, file.name+"/") }
+		if file.hidden != hiddenSubmodule || file.commits != nil || !slices.ContainsFunc(files, inside) {
+			kept = append(kept, file)
 		}
 	}
-	return strings.ContainsAny(text, ";(")
+	return kept
 }

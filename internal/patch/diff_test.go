@@ -25,7 +25,10 @@ func describe(text string) string {
 	}
 	var out strings.Builder
 	for _, file := range files {
-		out.WriteString(displayName(file.Path))
+		out.WriteString(file.name)
+		if file.hidden != "" {
+			out.WriteString(" hidden")
+		}
 		for _, change := range file.Changes {
 			if !file.Deleted {
 				fmt.Fprintf(&out, " %s%d", map[bool]string{true: "-"}[change.Removal], change.Line)
@@ -62,13 +65,27 @@ func TestRealDiffs(t *testing.T) {
 func TestOddDiffs(t *testing.T) {
 	const names = "--- a/a.c\n+++ b/a.c\n"
 	for text, want := range map[string]string{
-		names + "@@ -5,2 +4,0 @@\n-f();\n-g();\n":                                         "a.c -5; ",
-		names + "@@ -5 +4,0 @@\n-// f();\n":                                               "a.c; ",
-		names + "@@ -5 +5 @@\n--- i;\n+++ i;\n@@ -9,0 +10 @@\n+f();\n":                    "a.c 5 10; ",
-		names + "@@ -1 +1 @@\n-f();\n\\ No newline at end of file\n+g();\n":               "a.c 1; ",
-		"--- /dev/null\n+++ \"b/caf\\303\\251.c\"\n@@ -0,0 +1 @@\n+f();\n":                "café.c 1; ",
-		"--- a.c\t(revision 3)\n+++ a.c\t(working copy)\n@@ -0,0 +1 @@\n+f();\n":          "a.c 1; ",
-		"diff --git a/a.c b/b.c\nsimilarity index 100%\nrename from a.c\nrename to b.c\n": "",
+		names + "@@ -5,2 +4,0 @@\n-f();\n-g();\n":                                                                               "a.c -5; ",
+		names + "@@ -5 +4,0 @@\n-// f();\n":                                                                                     "a.c; ",
+		names + "@@ -5 +5 @@\n--- i;\n+++ i;\n@@ -9,0 +10 @@\n+f();\n":                                                          "a.c 5 10; ",
+		names + "@@ -1 +1 @@\n-f();\n\\ No newline at end of file\n+g();\n":                                                     "a.c 1; ",
+		"--- /dev/null\n+++ \"b/caf\\303\\251.c\"\n@@ -0,0 +1 @@\n+f();\n":                                                      "café.c 1; ",
+		"--- a.c\t(revision 3)\n+++ a.c\t(working copy)\n@@ -0,0 +1 @@\n+f();\n":                                                "a.c 1; ",
+		"diff --git a/a.c b/b.c\nsimilarity index 100%\nrename from a.c\nrename to b.c\n":                                       "",
+		"--- a/my  a.c\t\n+++ b/my  a.c\t\n@@ -0,0 +1 @@\n+f();\n":                                                              "my  a.c 1; ",
+		"--- a/v1.x  b/a.c\n+++ b/v1.x  b/a.c\n@@ -0,0 +1 @@\n+f();\n":                                                          "v1.x  b/a.c 1; ",
+		"--- my  a.c  2024-01-02 03:04:05.6 +0100\n+++ my  a.c 2024-01-02 03:04:05.6 +0100\n@@ -0,0 +1 @@\n+f();\n":             "my  a.c 1; ",
+		"diff --git c/a.c c/a.c\nnew file mode 100644\n--- /dev/null\n+++ c/a.c\n@@ -0,0 +1 @@\n+f();\n":                        "c/a.c 1; ",
+		"diff --git 1/a.c 2/a.c\n--- 1/a.c\n+++ 2/a.c\n@@ -0,0 +1 @@\n+f();\n":                                                  "a.c 1; ",
+		"diff --git a/x and b/y.c b/x and b/y.c\nindex 1..2\nBinary files a/x and b/y.c and b/x and b/y.c differ\n":             "x and b/y.c hidden; ",
+		"diff --git \"a/\\303\\251.c\" \"b/\\303\\251.c\"\nindex 1..2\nGIT binary patch\nliteral 1\n":                           "é.c hidden; ",
+		"diff --git a/b.c b/b.c\nindex 1..2\ndiff --git a/a.c b/a.c\n" + names + "@@ -0,0 +1 @@\n+f();\n":                       "b.c hidden; a.c 1; ",
+		"Binary files old/a.c and new/a.c differ\nOnly in new/src: b.c\n":                                                       "new/a.c hidden; new/src/b.c hidden; ",
+		"Index: a.c\n====\nCannot display: file marked as a binary type.\n":                                                     "a.c hidden; ",
+		"--- a/lib\n+++ b/lib\n@@ -1 +1 @@\n-Subproject commit 12\n+Subproject commit 34\n":                                     "lib hidden; ",
+		"Submodule lib 1234567..89abcde:\n  > Fix\n":                                                                            "lib hidden; ",
+		"Submodule lib 1234567..89abcde:\ndiff --git a/lib/a.c b/lib/a.c\n--- a/lib/a.c\n+++ b/lib/a.c\n@@ -0,0 +1 @@\n+f();\n": "lib/a.c 1; ",
+		names + "@@ -1 +1 @@\n  f([-1-]{+2+});\n":                                                                               "error: line 3: the hunk adds and removes no line",
 		"":                                   "error: the file is empty",
 		"hello\n":                            "error: it holds no unified diff",
 		"diff --git a/a.c b/a.c\nindex 1..2": "error: it holds no unified diff",

@@ -18,14 +18,21 @@ type Result struct {
 	Version int `json:"version"`
 	Covered int `json:"covered"`
 	BySeeds int `json:"by_seeds"`
-	// Percent is 100 for a patch that changes no code.
+	// Percent is 100 for a patch that changes no code. Each unchecked change counts as a line that is not covered.
 	Percent float64 `json:"percent"`
 	Lines   []Line  `json:"lines"`
 	// Inputs is a small set that covers all the covered lines.
-	Inputs  []Input  `json:"inputs"`
-	Skipped []string `json:"skipped_files,omitempty"`
+	Inputs    []Input     `json:"inputs"`
+	Skipped   []string    `json:"skipped_files,omitempty"`
+	Unchecked []Unchecked `json:"unchecked,omitempty"`
 	// Against is the old program, if there was one to compare with.
 	Against string `json:"against,omitempty"`
+}
+
+// Unchecked is a change that the patch hides, or that the program does not show as the patch has it.
+type Unchecked struct {
+	File   string `json:"file"`
+	Reason string `json:"reason"`
 }
 
 // Line is a changed line that has code.
@@ -53,7 +60,10 @@ type Input struct {
 // Conclude chooses and saves the covering inputs of a search that has left its report in dir.
 // why explains a miss.
 func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir string, why func(*report.Report, *report.Target) string) (*Result, error) {
-	r := &Result{Version: Version, Percent: 100, Lines: []Line{}, Inputs: []Input{}, Skipped: p.Skipped}
+	r := &Result{Version: Version, Percent: 100, Lines: []Line{}, Inputs: []Input{}, Skipped: p.Skipped, Unchecked: p.Unchecked}
+	if len(r.Unchecked) > 0 {
+		r.Percent = 0
+	}
 	indexOf := map[string]int{}
 	for i := range p.Targets {
 		indexOf[p.Targets[i].Name] = i
@@ -93,7 +103,12 @@ func (r *Result) add(line Line) {
 	if line.BySeed {
 		r.BySeeds++
 	}
-	r.Percent = 100 * float64(r.Covered) / float64(len(r.Lines))
+	r.Percent = 100 * float64(r.Covered) / float64(len(r.Lines)+len(r.Unchecked))
+}
+
+// Meets reports whether a share of the lines is known to be covered. An unchecked change may have any number of them.
+func (r *Result) Meets(percent float64) bool {
+	return r.Percent >= percent && (len(r.Unchecked) == 0 || percent == 0)
 }
 
 // Compare runs the result's inputs on the old program and on the new one, which config names.

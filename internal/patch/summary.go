@@ -2,7 +2,6 @@ package patch
 
 import (
 	"fmt"
-	"math"
 	"path/filepath"
 	"strings"
 
@@ -62,11 +61,29 @@ func searched(line Line) bool { return !missed(line) && !seeded(line) }
 
 // Headline gives the result in one line.
 func (r *Result) Headline() string {
-	if len(r.Lines) == 0 {
-		return "The patch changes no code of the program."
+	var sentences []string
+	if len(r.Lines) > 0 {
+		sentences = append(sentences, fmt.Sprintf("%d of %s covered (%d%%): %d by the seeds, %d by the search.",
+			r.Covered, report.Count(int64(len(r.Lines)), "changed line", "changed lines"), 100*r.Covered/len(r.Lines), r.BySeeds, r.Covered-r.BySeeds))
+	} else if len(r.Unchecked) == 0 {
+		sentences = append(sentences, "The patch changes no code of the program.")
 	}
-	return fmt.Sprintf("%d of %s covered (%.0f%%): %d by the seeds, %d by the search.",
-		r.Covered, report.Count(int64(len(r.Lines)), "changed line", "changed lines"), math.Floor(r.Percent), r.BySeeds, r.Covered-r.BySeeds)
+	if len(r.Unchecked) > 0 {
+		sentences = append(sentences, report.Count(int64(len(r.Unchecked)), "change", "changes")+" could not be checked.")
+	}
+	if len(r.Skipped) > 0 {
+		sentences = append(sentences, report.Count(int64(len(r.Skipped)), "changed source file has", "changed source files have")+" no code in the program.")
+	}
+	return strings.Join(sentences, " ")
+}
+
+// Doubts has a line for each unchecked change.
+func (r *Result) Doubts() string {
+	var text strings.Builder
+	for _, change := range r.Unchecked {
+		text.WriteString(report.Plain(change.File+": not checked: "+change.Reason) + "\n")
+	}
+	return text.String()
 }
 
 func (r *Result) comparison() string {
@@ -101,6 +118,7 @@ func (r *Result) Text(dir string) string {
 	if r.Against != "" {
 		line("%s", r.comparison())
 	}
+	text.WriteString(r.Doubts())
 	line("%s", r.Headline())
 	return text.String()
 }
@@ -116,6 +134,11 @@ func (r *Result) Markdown() string {
 		return rows
 	}
 	input := func(s span) string { return report.Code(s.Input) }
+	var unchecked [][2]string
+	for _, change := range r.Unchecked {
+		unchecked = append(unchecked, [2]string{report.Code(change.File), report.Code(change.Reason)})
+	}
+	writeTable(&text, "Not checked", "Why", unchecked)
 	writeTable(&text, "Not covered", "Why", rowsOf(missed, func(s span) string { return report.Code(s.Reason) }))
 	writeTable(&text, "Covered by the search", "Input", rowsOf(searched, input))
 	writeTable(&text, "Covered by the seeds", "Input", rowsOf(seeded, input))

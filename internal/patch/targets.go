@@ -11,14 +11,13 @@
 package patch
 
 import (
+	"cmp"
 	"fmt"
-	"os"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/target"
-	"github.com/colorgo/colorgo/internal/textfile"
 )
 
 // Plan is what to search for, given a patch.
@@ -27,52 +26,113 @@ type Plan struct {
 	// Lines has an entry for each target.
 	Lines []Line
 	// Skipped lists the changed C and C++ files that have no code in the program.
-	Skipped []string
-	Notes   []string
+	Skipped   []string
+	Unchecked []Unchecked
+
+	finder  *target.Finder
+	planned map[string]bool
+	// outside has the file for each of Skipped.
+	outside []*File
 }
 
-// NewPlan looks a patch up in the program that was built from its new version.
+// NewPlan looks a patch up in the program that should be built from its new version.
 func NewPlan(files []File, finder *target.Finder) (*Plan, error) {
-	p := &Plan{}
-	planned := map[string]bool{}
-	for _, file := range files {
-		if file.Deleted || len(file.Changes) == 0 {
+	p := &Plan{finder: finder, planned: map[string]bool{}}
+	patched := map[int32]bool{}
+	for i := range files {
+		file := &files[i]
+		if file.Deleted {
 			continue
 		}
-		name := displayName(file.Path)
-		ids, err := resolve(file, finder)
+		ids, err := file.resolve(finder)
 		switch {
 		case err != nil:
 			return nil, err
-		case len(ids) == 0 && isSource(name):
-			p.Skipped = append(p.Skipped, name)
 		case len(ids) > 0:
-			if source := readLines(finder.Files[ids[0]]); source != nil && !agrees(file, source) {
-				p.Notes = append(p.Notes, fmt.Sprintf("%s does not have the patch's lines where the patch puts them: "+
-					"was the program built from the new version?", finder.Files[ids[0]]))
-			}
-			p.addFile(name, file.Changes, ids, finder, planned)
+			patched[ids[0]] = true
+			p.addFile(file, ids)
+		case file.commits != nil || file.hidden == hiddenSubmodule || file.hidden == hiddenOneSided && file.holdsCode(finder):
+			p.doubt(file, file.hidden)
+		case file.hidden == hiddenBinary && slices.Contains([]string{".a", ".o", ".so"}, path.Ext(file.name)):
+			p.doubt(file, "it is machine code, which the program may link")
+		case isSource(file.name) && (len(file.Changes) > 0 || file.hidden != "" || file.copied):
+			p.Skipped, p.outside = append(p.Skipped, file.name), append(p.outside, file)
+		}
+	}
+	for i := range files {
+		if files[i].Deleted {
+			p.checkGone(&files[i], patched)
 		}
 	}
 	return p, nil
 }
 
-func (p *Plan) addFile(name string, changes []Change, ids []int32, finder *target.Finder, planned map[string]bool) {
+func (p *Plan) doubt(file *File, reason string) {
+	if entry := (Unchecked{File: file.name, Reason: reason}); !slices.Contains(p.Unchecked, entry) {
+		p.Unchecked = append(p.Unchecked, entry)
+	}
+}
+
+// checkGone doubts a deleted file that the program has, unless the patch also puts one in its place.
+func (p *Plan) checkGone(file *File, patched map[int32]bool) {
+	ids, _ := file.resolve(p.finder) // a deleted file is never ambiguous
+	for _, id := range ids {
+		own := p.finder.Files[id]
+		s := readSource(own)
+		if !patched[id] && (file.isVersion(s, '-') || s == nil && slices.Contains(p.finder.SameFiles(path.Join(file.root, file.name)), id)) {
+			p.doubt(file, "the patch deletes it, and the program has "+own+": was it built from the new version?")
+		}
+	}
+}
+
+// CheckSkipped doubts the skipped files that another compiler has built into the executable.
+func (p *Plan) CheckSkipped(executable string) {
+	if len(p.outside) == 0 {
+		return
+	}
+	linked := withDebugLines(executable, p.outside)
+	p.Skipped = nil
+	for _, file := range p.outside {
+		if linked[file] {
+			p.doubt(file, "its changed lines are in the program, but were not compiled by colorgo cc")
+		} else {
+			p.Skipped = append(p.Skipped, file.name)
+		}
+	}
+}
+
+func (p *Plan) addFile(file *File, ids []int32) {
+	if reason := cmp.Or(file.hidden, file.misfit(ids[0], p.finder)); reason != "" {
+		p.doubt(file, reason)
+	} else {
+		p.addLines(file, ids)
+	}
+}
+
+func (p *Plan) addLines(file *File, ids []int32) {
+	code, changes := p.finder.CodeLines(ids), file.Changes
+	if file.copied {
+		changes = nil
+		for _, number := range code {
+			changes = append(changes, Change{Line: number})
+		}
+	}
 	added := map[int32]bool{}
 	for _, change := range changes {
 		added[change.Line] = added[change.Line] || !change.Removal
 	}
-	code := finder.CodeLines(ids)
 	for _, change := range changes {
 		number := change.Line
 		if change.Removal {
-			number = successor(number, code, ids, finder)
+			number = successor(number, code, ids, p.finder)
 		}
-		place, probes := fmt.Sprintf("%s:%d", name, number), finder.Probes(ids, number)
-		if len(probes) > 0 && !planned[place] {
-			planned[place] = true
+		place, probes := fmt.Sprintf("%s:%d", file.name, number), p.finder.Probes(ids, number)
+		if err := p.finder.Untraced(ids, number); err != nil {
+			p.doubt(file, strings.TrimPrefix(err.Error(), target.ErrUntraced.Error()+": "))
+		} else if len(probes) > 0 && !p.planned[place] {
+			p.planned[place] = true
 			p.Targets = append(p.Targets, target.Target{Name: place, Steps: []target.Step{{Probes: probes}}})
-			p.Lines = append(p.Lines, Line{File: name, Line: number, AfterRemoval: !added[number]})
+			p.Lines = append(p.Lines, Line{File: file.name, Line: number, AfterRemoval: !added[number]})
 		}
 	}
 }
@@ -86,53 +146,8 @@ func successor(line int32, code, ids []int32, finder *target.Finder) int32 {
 	return code[at]
 }
 
-// displayName drops the "b/" that git puts before a path.
-func displayName(written string) string {
-	if prefix, rest, _ := strings.Cut(written, "/"); len(prefix) == 1 && strings.Contains("abciwo", prefix) && rest != "" {
-		return rest
-	}
-	return written
-}
-
-// resolve returns the program's names for a changed file, or none. A name alone proves nothing,
-// since tests/util.c is not src/util.c: the whole path must fit, or else the text.
-func resolve(file File, finder *target.Finder) ([]int32, error) {
-	ids, shared := finder.Closest(file.Path)
-	unmatched := strings.Count(path.Clean(file.Path), "/") + 1 - shared
-	if unmatched <= 1 && finder.OneFile(ids) && (unmatched == 0 || displayName(file.Path) != file.Path) {
-		return ids, nil
-	}
-	showsText := slices.ContainsFunc(file.Changes, func(c Change) bool { return c.Text != "" })
-	ids = slices.DeleteFunc(ids, func(id int32) bool {
-		source := readLines(finder.Files[id])
-		if source == nil || !showsText {
-			return unmatched > 1 // diff -r begins each path with a folder of its own
-		}
-		return !agrees(file, source)
-	})
-	if len(ids) > 0 && !finder.OneFile(ids) {
-		return nil, fmt.Errorf("%s could be %s or %s; make the diff from a higher folder",
-			file.Path, finder.Files[ids[0]], finder.Files[ids[len(ids)-1]])
-	}
-	return ids, nil
-}
-
-// readLines returns nil if the source is not on this machine.
-func readLines(name string) []string {
-	data, _ := os.ReadFile(name)
-	text, err := textfile.Decode(data)
-	if err != nil {
-		return nil
-	}
-	return strings.Split(text, "\n")
-}
-
-func agrees(file File, source []string) bool {
-	return !slices.ContainsFunc(file.Changes, func(c Change) bool {
-		return !c.Removal && (c.Line < 1 || int(c.Line) > len(source) || !slices.Equal(strings.Fields(source[c.Line-1]), strings.Fields(c.Text)))
-	})
-}
+var sourceExtensions = strings.Fields(".c .cc .cpp .cxx .c++ .cppm .ixx .h .hh .hpp .hxx .inc .inl .ipp .tcc .s")
 
 func isSource(name string) bool {
-	return slices.Contains([]string{".c", ".cc", ".cpp", ".cxx", ".c++", ".h", ".hh", ".hpp", ".hxx", ".inc", ".inl"}, strings.ToLower(path.Ext(name)))
+	return slices.Contains(sourceExtensions, strings.ToLower(path.Ext(name)))
 }
