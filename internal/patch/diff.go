@@ -34,6 +34,15 @@ type File struct {
 	commits *[2]string
 }
 
+// before returns a file under its old name, as one that is gone.
+func (f *File) before() *File {
+	old := *f
+	if old.Deleted = true; f.oldName != f.name {
+		old.Path, old.name, old.tail = f.oldName, f.oldName, f.oldName
+	}
+	return &old
+}
+
 // Why a patch may hide a change.
 const (
 	hiddenBinary    = "the diff shows it only as binary; use git diff --text, diff -a or --git"

@@ -121,7 +121,7 @@ func (r *repository) submodule(outer File) []File {
 	}
 	for i := range files {
 		file := &files[i]
-		file.name, file.root = path.Join(outer.name, file.name), r.top
+		file.name, file.oldName, file.root = path.Join(outer.name, file.name), path.Join(outer.name, file.oldName), r.top
 		file.Path, file.tail = file.name, file.name
 	}
 	return files

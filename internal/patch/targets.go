@@ -60,8 +60,8 @@ func NewPlan(files []File, finder *target.Finder) (*Plan, error) {
 		}
 	}
 	for i := range files {
-		if files[i].Deleted {
-			p.checkGone(&files[i], patched)
+		if file := files[i]; file.Deleted || file.oldName != file.name && !file.copied {
+			p.checkGone(file.before(), patched)
 		}
 	}
 	return p, nil
@@ -73,14 +73,14 @@ func (p *Plan) doubt(file *File, reason string) {
 	}
 }
 
-// checkGone doubts a deleted file that the program has, unless the patch also puts one in its place.
+// checkGone doubts a deleted or renamed file that the program has, unless the patch also puts one in its place.
 func (p *Plan) checkGone(file *File, patched map[int32]bool) {
 	ids, _ := file.resolve(p.finder) // a deleted file is never ambiguous
 	for _, id := range ids {
 		own := p.finder.Files[id]
 		s := readSource(own)
 		if !patched[id] && (file.isVersion(s, '-') || s == nil && slices.Contains(p.finder.SameFiles(path.Join(file.root, file.name)), id)) {
-			p.doubt(file, "the patch deletes it, and the program has "+own+": was it built from the new version?")
+			p.doubt(file, "the patch deletes or renames it, and the program has "+own+": was it built from the new version?")
 		}
 	}
 }
@@ -90,7 +90,7 @@ func (p *Plan) CheckSkipped(executable string) {
 	if len(p.outside) == 0 {
 		return
 	}
-	linked := withDebugLines(executable, p.outside)
+	linked := withDebugLines(executable, p.finder.Files, p.outside)
 	p.Skipped = nil
 	for _, file := range p.outside {
 		if linked[file] {

@@ -65,7 +65,7 @@ func TestParseList(t *testing.T) {
 		"a.c;1;2\n;;\na.c\t2\t3\n\"a,b.c\",\"3\",\"\"\na.c,4,\n": "[{a.c:1 2} {a.c:2 3} {a,b.c:3 0} {a.c:4 0}]",
 		"\x1b[35mmy\u00a0a.c\x1b[m:5":                            "[{my a.c:5 0}]",
 		"my a.c:1\t2,5":                                          "write a fraction as 2.5",
-		"a.c:1 2 3":                                              "more numbers than",
+		"a.c:1 2 3":                                              "line 1",
 		"a.c:1\na.c":                                             "line 2",
 		"a.c:1 heavy":                                            "not a positive number",
 		"a.c:1 -1":                                               "not a positive number",
