@@ -1,0 +1,3 @@
+int price(int count) {
+    return 10 * count;
+}
