@@ -15,6 +15,7 @@ type Progress func(gates int) bool
 
 const (
 	maxGates     = 1 << 24
+	maxBits      = 1 << 26 // of all nodes, which need not have gates of their own
 	keptGates    = 1 << 18
 	reportPeriod = 2048
 	minSlots     = 1024
@@ -22,10 +23,11 @@ const (
 
 // Circuit holds the gates for expressions of one pool. It belongs to one goroutine at a time.
 type Circuit struct {
-	pool  *expr.Pool
-	gates []gate   // gate 0 is the constant False
-	slots []uint32 // open addressing; the length is a power of two
-	bits  map[expr.Node][]Lit
+	pool     *expr.Pool
+	gates    []gate   // gate 0 is the constant False
+	slots    []uint32 // open addressing; the length is a power of two
+	bits     map[expr.Node][]Lit
+	bitCount int
 
 	known   Known
 	assumed []Lit
@@ -50,7 +52,7 @@ func (c *Circuit) Reset(pool *expr.Pool) {
 	c.pool, c.gates, c.slots = pool, append(c.gates[:0], gate{}), c.slots[:minSlots]
 	clear(c.slots)
 	clear(c.bits)
-	c.known, c.assumed = nil, c.assumed[:0]
+	c.known, c.assumed, c.bitCount = nil, c.assumed[:0], 0
 }
 
 // Known returns the bits of a node, of at most 64 bits, that are zero and one in every model of interest.
@@ -100,6 +102,7 @@ next:
 		c.stack = c.stack[:len(c.stack)-1]
 		c.spend(c.pool.Width(n)/8 + 1)
 		c.bits[n] = c.withKnownBits(n, c.operation(n, args[0], args[1], args[2]))
+		c.bitCount += c.pool.Width(n)
 	}
 	c.report()
 	return c.bits[root], nil
@@ -118,7 +121,7 @@ func (c *Circuit) spend(gates int) {
 func (c *Circuit) report() {
 	gates := c.unreported
 	c.unreported = 0
-	if len(c.gates) > maxGates || c.progress != nil && !c.progress(gates) {
+	if len(c.gates) > maxGates || c.bitCount > maxBits || c.progress != nil && !c.progress(gates) {
 		panic(stop{})
 	}
 }

@@ -69,8 +69,9 @@ func (p *Pool) BigConst(value *big.Int, width int) Node {
 			p.bigIndex = make(map[string]uint64)
 		}
 		index = uint64(len(p.bigs))
-		p.bigs = append(p.bigs, value)
+		p.bigs = append(p.bigs, bigConst{value, Node(len(p.nodes))})
 		p.bigIndex[key] = index
+		p.bigBytes += 2 * len(key)
 	}
 	t := term{op: Const, width: uint32(width), aux: index}
 	slot := p.slotOf(&t)

@@ -22,6 +22,8 @@ type Evaluator struct {
 	changed uint64 // bit id%64 of each changed variable
 	stack   []Node
 	steps   int
+	// wideBytes is the most that the values in wide may take.
+	wideBytes int
 }
 
 type cell struct{ value, epoch uint64 }
@@ -47,7 +49,7 @@ func (e *Evaluator) Bind(p *Pool, a *Assignment) {
 	}
 	e.pool, e.generation, e.assignment, e.version = p, p.generation, a, a.currentVersion()
 	e.epochs[0]++
-	e.wide = nil
+	e.wide, e.wideBytes = nil, 0
 	if len(e.cells) > max(keptNodes, 4*cap(p.nodes)) {
 		e.cells = nil
 	}
@@ -150,10 +152,10 @@ next:
 		}
 		stack = stack[:len(stack)-1]
 		c, epoch := e.cell(n)
-		c.epoch = epoch
 		e.steps++
 		switch {
 		case p.spansWide(t):
+			p.poll(e.wideBytes)
 			e.steps += wideSteps + int(t.width/64)
 			value := e.computeWide(t)
 			e.setWide(n, value)
@@ -163,6 +165,7 @@ next:
 		default:
 			c.value = p.apply(t, values[0], values[1], values[2])
 		}
+		c.epoch = epoch
 	}
 	e.stack = stack
 }
@@ -170,7 +173,7 @@ next:
 func (e *Evaluator) computeWide(t *term) *big.Int {
 	switch t.op {
 	case Const:
-		return e.pool.bigs[t.aux]
+		return e.pool.bigs[t.aux].Int
 	case Var:
 		return wrap(new(big.Int).Set(e.assignment.GetBig(uint32(t.aux))), t.width)
 	}
@@ -187,5 +190,8 @@ func (e *Evaluator) setWide(n Node, value *big.Int) {
 	if e.wide == nil {
 		e.wide = make(map[wideKey]*big.Int)
 	}
-	e.wide[wideKey{n, e.affected(n)}] = value
+	known := len(e.wide)
+	if e.wide[wideKey{n, e.affected(n)}] = value; len(e.wide) > known {
+		e.wideBytes += e.pool.Width(n) / 8
+	}
 }

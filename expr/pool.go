@@ -47,8 +47,9 @@ type Pool struct {
 	// varNodes is indexed by id. Reset leaves stale entries, which FindVar sees through.
 	varNodes []Node
 
-	bigs     []*big.Int
+	bigs     []bigConst
 	bigIndex map[string]uint64
+	bigBytes int
 	tables   tableStore
 
 	generation uint64
@@ -57,6 +58,15 @@ type Pool struct {
 	rules *[numOps][]rule          // nil when simplification is off
 	depth int                      // nesting of rewrites in progress
 	fired func(op Op, rule string) // for tests
+
+	interrupt  Interrupt
+	simplified uint // counts terms, to pace the interrupt
+}
+
+// bigConst is the value of the constants of more than 64 bits that have it.
+type bigConst struct {
+	*big.Int
+	first Node
 }
 
 const (
@@ -86,7 +96,7 @@ func (p *Pool) Reset() {
 	p.nodes, p.facts = p.nodes[:1], p.facts[:1]
 	p.slots = p.slots[:min(len(p.slots), max(minSlots, 2<<bits.Len(uint(used))))]
 	clear(p.slots)
-	p.bigs, p.bigIndex = nil, nil
+	p.bigs, p.bigIndex, p.bigBytes = nil, nil, 0
 	p.tables.reset()
 	if p.generation%trimPeriod != 0 {
 		return
@@ -98,7 +108,7 @@ func (p *Pool) Reset() {
 	p.peak = 0
 }
 
-// Generation counts the calls of Reset. Whatever is remembered by Node holds for one generation.
+// Generation counts the calls of Reset and Truncate. Whatever is remembered by Node holds for one generation.
 func (p *Pool) Generation() uint64 { return p.generation }
 
 // Len returns a bound on the pool's handles: all are smaller.
@@ -132,7 +142,7 @@ func (p *Pool) BigValue(n Node) *big.Int {
 	case t.op != Const:
 		return nil
 	case t.width > 64:
-		return p.bigs[t.aux]
+		return p.bigs[t.aux].Int
 	}
 	return new(big.Int).SetUint64(t.aux)
 }

@@ -93,6 +93,9 @@ func (p *Pool) simplify(t *term, facts *Facts) Node {
 	if p.depth >= maxRewriteDepth {
 		return 0
 	}
+	if p.simplified++; p.simplified%interruptPeriod == 0 {
+		p.poll(0)
+	}
 	p.depth++
 	var n Node
 	for _, r := range p.rules[t.op] {
@@ -114,6 +117,7 @@ func (p *Pool) foldWide(t *term) Node {
 			return 0
 		}
 	}
+	p.poll(0)
 	var values [3]*big.Int
 	for i, arg := range args {
 		values[i] = p.BigValue(arg)

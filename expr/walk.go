@@ -51,7 +51,7 @@ func (p *Pool) Rebuild(from *Pool, n Node, args []Node) Node {
 	width := int(t.width)
 	switch {
 	case t.op == Const && width > 64:
-		return p.BigConst(from.bigs[t.aux], width)
+		return p.BigConst(from.bigs[t.aux].Int, width)
 	case t.op == Const:
 		return p.Const(t.aux, width)
 	case t.op == Var:
