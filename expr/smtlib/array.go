@@ -6,14 +6,18 @@ import (
 	"github.com/colorgo/colorgo/expr"
 )
 
-// array is a store, a choice, a constant array or, with none of their fields, a declared one.
-type array struct {
+// arrayTerm is a store, a choice, a constant array or, with none of their fields, a declared one.
+type arrayTerm struct {
 	sort           sort
 	index, element expr.Node // a store of element at index, into under; only element for a constant array
 	condition      expr.Node // a choice between under and otherwise
 	under          *array
 	otherwise      *array
+}
 
+type array struct {
+	arrayTerm
+	serial  expr.Node
 	reads   map[expr.Node]expr.Node // by index
 	indexes []expr.Node             // of a declared array's reads, in order
 }
@@ -21,6 +25,8 @@ type array struct {
 // arrays holds what must be added to the assertions once arrays are replaced by their reads.
 type arrays struct {
 	count      expr.Node
+	built      map[arrayTerm]*array // so that equal terms are one array, and share their reads and calls
+	compared   map[[2]*array]expr.Node
 	lemmas     []expr.Node
 	equalities []arrayEquality
 	indexes    []sortedIndex // of every read and store
@@ -37,15 +43,16 @@ type sortedIndex struct {
 	node expr.Node
 }
 
-// record appends to a slice until the current scope is popped.
-func record[T any](e *environment, to *[]T, item T) {
-	*to = append(*to, item)
-	e.undo = append(e.undo, func() { *to = (*to)[:len(*to)-1] })
-}
-
-func (e *environment) newArray(a array) value {
-	e.arrays.count++
-	return value{sort: a.sort, node: e.arrays.count, array: &a}
+func (e *environment) newArray(t arrayTerm) value {
+	a := e.arrays.built[t]
+	if a == nil || e.sortsOnly {
+		e.arrays.count++
+		a = &array{arrayTerm: t, serial: e.arrays.count}
+		if isDeclared := t == (arrayTerm{sort: t.sort}); !isDeclared && !e.sortsOnly {
+			remember(e, &e.arrays.built, t, a)
+		}
+	}
+	return value{sort: t.sort, node: a.serial, array: a}
 }
 
 func (e *environment) constantArray(s *sexp, of sort, args []value) value {
@@ -53,8 +60,8 @@ func (e *environment) constantArray(s *sexp, of sort, args []value) value {
 		s.fail("a constant array takes an array sort and one element")
 	}
 	s.items[1].expect(args[0], sort{element: of.element})
-	e.arrays.constants = true
-	return e.newArray(array{sort: of, element: args[0].node})
+	e.arrays.constants = e.arrays.constants || !e.sortsOnly
+	return e.newArray(arrayTerm{sort: of, element: args[0].node})
 }
 
 // access elaborates select and store.
@@ -69,17 +76,23 @@ func (e *environment) access(s *sexp, args []value) value {
 		s.arguments(3)[2].expect(args[2], sort{element: a.sort.element})
 	}
 	s.items[2].expect(args[1], sort{element: a.sort.index})
+	if e.sortsOnly && s.head() == "select" {
+		return e.fresh(sort{element: a.sort.element})
+	} else if e.sortsOnly {
+		return a
+	}
 	index := args[1].node
 	record(e, &e.arrays.indexes, sortedIndex{a.sort.index, index})
 	if s.head() == "select" {
 		return value{sort: sort{element: a.sort.element}, node: e.read(a.array, index)}
 	}
-	return e.newArray(array{sort: a.sort, under: a.array, index: index, element: args[2].node})
+	return e.newArray(arrayTerm{sort: a.sort, under: a.array, index: index, element: args[2].node})
 }
 
 // read returns the element of root at index.
 func (e *environment) read(root *array, index expr.Node) expr.Node {
 	for stack := []*array{root}; root.reads[index] == 0; {
+		e.tick()
 		a := stack[len(stack)-1]
 		element, needed := e.readOne(a, index)
 		if needed != nil {
@@ -87,11 +100,7 @@ func (e *environment) read(root *array, index expr.Node) expr.Node {
 			continue
 		}
 		stack = stack[:len(stack)-1]
-		if a.reads == nil {
-			a.reads = make(map[expr.Node]expr.Node)
-		}
-		a.reads[index] = element
-		e.undo = append(e.undo, func() { delete(a.reads, index) })
+		remember(e, &a.reads, index, element)
 	}
 	return root.reads[index]
 }
@@ -100,6 +109,7 @@ func (e *environment) read(root *array, index expr.Node) expr.Node {
 func (e *environment) readOne(a *array, index expr.Node) (element expr.Node, needed *array) {
 	p := e.pool
 	for a.index != 0 && p.Binary(expr.Eq, a.index, index) == p.Bool(false) {
+		e.tick()
 		if a = a.under; a.index == 0 && a.reads[index] == 0 {
 			return 0, a
 		}
@@ -125,7 +135,7 @@ func (e *environment) readOne(a *array, index expr.Node) (element expr.Node, nee
 func (e *environment) readDeclared(a *array, index expr.Node) expr.Node {
 	p, element := e.pool, e.fresh(sort{element: a.sort.element}).node
 	for _, earlier := range a.indexes {
-		if p.Op(index) != expr.Const || p.Op(earlier) != expr.Const {
+		if e.tick(); p.Op(index) != expr.Const || p.Op(earlier) != expr.Const {
 			e.implies(p.Binary(expr.Eq, index, earlier), p.Binary(expr.Eq, element, a.reads[earlier]))
 		}
 	}
@@ -137,6 +147,7 @@ func (e *environment) readDeclared(a *array, index expr.Node) expr.Node {
 }
 
 func (e *environment) implies(premise, conclusion expr.Node) {
+	e.tick()
 	if lemma := e.pool.Binary(expr.Or, e.pool.Not(premise), conclusion); lemma != e.pool.Bool(true) {
 		record(e, &e.arrays.lemmas, lemma)
 	}
@@ -145,11 +156,15 @@ func (e *environment) implies(premise, conclusion expr.Node) {
 // arraysEqual returns a variable that is false only if a and b differ at a witness index.
 // That it is true only if they agree everywhere is left to instantiate.
 func (e *environment) arraysEqual(a, b *array) expr.Node {
-	if a == b {
+	if a == b || e.sortsOnly {
 		return e.pool.Bool(true)
+	}
+	if holds := e.arrays.compared[[2]*array{a, b}]; holds != 0 {
+		return holds
 	}
 	holds, witness := e.fresh(sort{element: boolean}).node, e.fresh(sort{element: a.sort.index}).node
 	record(e, &e.arrays.indexes, sortedIndex{a.sort.index, witness})
+	remember(e, &e.arrays.compared, [2]*array{a, b}, holds)
 	record(e, &e.arrays.equalities, arrayEquality{holds, a, b})
 	e.implies(e.pool.Binary(expr.Eq, e.read(a, witness), e.read(b, witness)), holds)
 	if e.model != nil {

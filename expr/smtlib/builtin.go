@@ -11,9 +11,9 @@ import (
 func (e *environment) builtin(s *sexp, args []value) value {
 	operator := s.items[0]
 	switch {
-	case operator.head() == "_" && len(operator.items) > 2:
+	case operator.reservedHead() == "_" && len(operator.items) > 2:
 		return e.indexed(s, args)
-	case operator.head() == "as" && len(operator.items) == 3 && operator.items[1].text == "const":
+	case operator.reservedHead() == "as" && len(operator.items) == 3 && operator.items[1].text == "const":
 		return e.constantArray(s, e.sort(operator.items[2]), args)
 	}
 	switch name := s.head(); name {
@@ -25,8 +25,9 @@ func (e *environment) builtin(s *sexp, args []value) value {
 		s.arguments(3)[0].expect(args[0], sort{element: boolean})
 		s.items[3].expect(args[2], args[1].sort)
 		if args[1].sort.isArray() {
-			return e.newArray(array{sort: args[1].sort, condition: args[0].node, under: args[1].array, otherwise: args[2].array})
+			return e.newArray(arrayTerm{sort: args[1].sort, condition: args[0].node, under: args[1].array, otherwise: args[2].array})
 		}
+		e.noteComparison(args[1].sort)
 		return value{sort: args[1].sort, node: e.pool.Ite(args[0].node, args[1].node, args[2].node)}
 	case "select", "store":
 		return e.access(s, args)
@@ -66,11 +67,12 @@ func (e *environment) equality(s *sexp, args []value) expr.Node {
 	result := p.Bool(true)
 	for i := 1; i < len(args); i++ {
 		s.items[i+1].expect(args[i], args[0].sort)
-		if s.head() != "distinct" {
+		if e.tick(); s.head() != "distinct" || e.sortsOnly {
 			result = p.Binary(expr.And, result, e.equal(args[i-1], args[i]))
 			continue
 		}
 		for _, earlier := range args[:i] {
+			e.tick()
 			result = p.Binary(expr.And, result, p.Not(e.equal(earlier, args[i])))
 		}
 	}
@@ -81,11 +83,12 @@ func (e *environment) equal(a, b value) expr.Node {
 	if a.sort.isArray() {
 		return e.arraysEqual(a.array, b.array)
 	}
+	e.noteComparison(a.sort)
 	return e.pool.Binary(expr.Eq, a.node, b.node)
 }
 
 func (s *sexp) vectorNode(v value) expr.Node {
-	if v.sort.isArray() || v.sort.element == boolean {
+	if v.sort.isArray() || v.sort.element == boolean || v.sort.declared != nil {
 		s.fail("expected a bit vector, not %v", v.sort)
 	}
 	return v.node

@@ -9,6 +9,7 @@
 //
 // Booleans become 1-bit vectors. Arrays never reach the checker: a read becomes a chain of ite over
 // the stores before it and then a variable, and lemmas tie together reads at equal indexes.
+// Applications of a declared function become variables in the same way.
 //
 // [WriteQuery] and [ReadQuery] store one query of a search as a standard QF_BV script. What the
 // standard cannot say is in comments that begin with ";!", which other solvers ignore:

@@ -13,9 +13,11 @@ import (
 // model is the result of a satisfiable check.
 type model struct {
 	pool     *expr.Pool
+	tick     func()
 	values   *expr.Assignment
 	eval     expr.Evaluator
 	declared map[*array]arrayValue
+	tables   map[*uninterpreted]table
 }
 
 // arrayValue holds elements by index, both as they are printed.
@@ -31,27 +33,39 @@ func (v arrayValue) at(index string) *big.Int {
 	return v.elsewhere
 }
 
-// newModel fixes the value of each declared array from the reads that the check knew.
-func newModel(pool *expr.Pool, values *expr.Assignment, declared []declaration, others map[scalar]expr.Node) *model {
-	m := &model{pool: pool, values: values, declared: make(map[*array]arrayValue)}
+// newModel fixes the value of each declared array and function from the reads and applications that the check knew.
+func newModel(e *environment, values *expr.Assignment, declared []declaration, others map[scalar]expr.Node) *model {
+	m := &model{pool: e.pool, tick: e.tick, values: values, declared: make(map[*array]arrayValue), tables: make(map[*uninterpreted]table)}
+	m.separateElements(e.sorts)
 	for _, d := range declared {
-		a := d.value.array
-		if a == nil {
+		if m.fixArray(d.value.array, others); d.function == nil {
 			continue
 		}
-		v := arrayValue{make(map[string]*big.Int), new(big.Int)}
-		for _, index := range a.indexes {
-			v.elements[a.sort.index.format(m.number(index))] = m.number(a.reads[index])
+		for _, a := range d.function.applications {
+			m.fixArray(a.result.array, others)
 		}
-		if element := a.reads[others[a.sort.index]]; element != 0 {
-			v.elsewhere = m.number(element)
-		}
-		m.declared[a] = v
+		m.tables[d.function] = m.tabulate(d.function)
 	}
 	return m
 }
 
+// fixArray does nothing for nil.
+func (m *model) fixArray(a *array, others map[scalar]expr.Node) {
+	if a == nil {
+		return
+	}
+	v := arrayValue{make(map[string]*big.Int), new(big.Int)}
+	for _, index := range a.indexes {
+		v.elements[a.sort.index.format(m.number(index))] = m.number(a.reads[index])
+	}
+	if element := a.reads[others[a.sort.index]]; element != 0 {
+		v.elsewhere = m.number(element)
+	}
+	m.declared[a] = v
+}
+
 func (m *model) number(n expr.Node) *big.Int {
+	m.tick()
 	m.eval.Bind(m.pool, m.values)
 	return m.eval.Big(n)
 }
@@ -110,16 +124,18 @@ func (m *model) array(a *array) arrayValue {
 }
 
 func (m *model) format(v value) string {
-	element := v.sort.element
-	if !v.sort.isArray() {
-		return element.format(m.number(v.node))
+	if v.sort.isArray() {
+		return formatArray(v.sort, m.array(v.array))
 	}
-	a := m.array(v.array)
-	maps.DeleteFunc(a.elements, func(_ string, e *big.Int) bool { return e.Cmp(a.elsewhere) == 0 })
+	return v.sort.format(m.number(v.node))
+}
+
+func formatArray(of sort, a arrayValue) string {
+	indexes := slices.DeleteFunc(slices.Sorted(maps.Keys(a.elements)), func(i string) bool { return a.elements[i].Cmp(a.elsewhere) == 0 })
 	var out strings.Builder
-	fmt.Fprintf(&out, "%s((as const %v) %s)", strings.Repeat("(store ", len(a.elements)), v.sort, element.format(a.elsewhere))
-	for _, index := range slices.Sorted(maps.Keys(a.elements)) {
-		fmt.Fprintf(&out, " %s %s)", index, element.format(a.elements[index]))
+	fmt.Fprintf(&out, "%s((as const %v) %s)", strings.Repeat("(store ", len(indexes)), of, of.element.format(a.elsewhere))
+	for _, index := range indexes {
+		fmt.Fprintf(&out, " %s %s)", index, of.element.format(a.elements[index]))
 	}
 	return out.String()
 }

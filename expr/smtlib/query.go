@@ -1,6 +1,7 @@
 package smtlib
 
 import (
+	"context"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -8,6 +9,7 @@ import (
 	"math/big"
 	"strconv"
 	"strings"
+	"time"
 
 	"github.com/colorgo/colorgo/expr"
 )
@@ -39,14 +41,27 @@ func WriteQuery(w io.Writer, q Query) error {
 // restores the variables' ids and current values, the tables and the floating-point operations.
 // Any other script's variables are numbered from zero, so the pool should then be empty.
 func ReadQuery(in io.Reader, pool *expr.Pool) (Query, error) {
-	r := &queryReader{scanner: newScanner(in), current: new(expr.Assignment)}
-	r.environment, r.out = newEnvironment(pool), io.Discard
+	return readQuery(in, newEnvironment(pool), 0)
+}
+
+// ReadQueryTimed is like [ReadQuery], but fails if the terms outgrow memory or,
+// unless timeout is zero, take longer than that to read and expand.
+func ReadQueryTimed(in io.Reader, pool *expr.Pool, timeout time.Duration) (Query, error) {
+	e := newEnvironment(pool)
+	e.limits.bytes = maxBytes
+	return readQuery(in, e, timeout)
+}
+
+func readQuery(in io.Reader, e *environment, timeout time.Duration) (Query, error) {
+	r := &queryReader{current: new(expr.Assignment)}
+	r.environment, r.out, r.clock = e, io.Discard, newClock(timeout)
+	r.scanner = newScanner(decode(untimedReader{in, r.clock}))
 	const header = ";! (colorgo-query "
 	start, _ := r.scanner.in.Peek(len(header))
 	r.scanner.hints = string(start) == header
 
 	var q Query
-	r.check = func(pool *expr.Pool, assertions []expr.Node) (Result, error) {
+	r.check = func(_ context.Context, pool *expr.Pool, assertions []expr.Node) (Result, error) {
 		q = Query{pool, assertions, r.current}
 		return Result{}, nil
 	}
@@ -60,6 +75,9 @@ func ReadQuery(in io.Reader, pool *expr.Pool) (Query, error) {
 		}
 		if err != nil {
 			return q, err
+		}
+		if r.overrun != "" {
+			return q, fmt.Errorf("expanding the terms ran %w", r.overrun)
 		}
 	}
 	return q, nil
@@ -129,6 +147,7 @@ func (r *queryReader) table(args []*sexp) {
 	}
 	table := r.pool.Table(data)
 	r.define(args[0], &function{
+		value:      value{sort: sort{element: scalar(8 * bytes)}},
 		parameters: []parameter{{sort: sort{element: scalar(offsetWidth)}}},
 		native:     func(args []value) value { return r.vector(r.pool.Read(table, args[0].node, bytes)) },
 	})
@@ -169,7 +188,8 @@ type Replies struct{ scanner *scanner }
 // NewReplies returns a reader of the responses in r.
 func NewReplies(r io.Reader) *Replies { return &Replies{newScanner(r)} }
 
-// Verdict reads the response to a check-sat: "sat", "unsat" or "unknown".
+// Verdict reads the response to a check-sat: "sat", "unsat" or "unknown", or from a solver
+// that has met a limit of its own, "timeout" or "memout".
 func (r *Replies) Verdict() (string, error) {
 	for {
 		s, err := r.scanner.next()
@@ -177,7 +197,7 @@ func (r *Replies) Verdict() (string, error) {
 			return "", err
 		}
 		switch s.text {
-		case "sat", "unsat", "unknown":
+		case "sat", "unsat", "unknown", "timeout", "memout":
 			return s.text, nil
 		case "success", "unsupported": // about the options that came before
 		default:

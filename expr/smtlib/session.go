@@ -2,11 +2,12 @@ package smtlib
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
-	"slices"
 	"strings"
+	"time"
 
 	"github.com/colorgo/colorgo/expr"
 )
@@ -21,15 +22,34 @@ type Result struct {
 // Checker decides whether the assertions can hold together. An error ends the session.
 type Checker func(pool *expr.Pool, assertions []expr.Node) (Result, error)
 
+// TimedChecker is a [Checker] that answers unknown when ctx ends. The nodes are valid until it returns.
+type TimedChecker func(ctx context.Context, pool *expr.Pool, assertions []expr.Node) (Result, error)
+
 // Run executes the commands of in until exit or the end of the input, and writes each response to
 // out as soon as it is known. A faulty command gets an error response and the session goes on,
 // but while an assertion is missing for that reason, sat is answered as unknown.
 //
 // Run returns the first such fault as an [*Error], unless something worse ended the session.
 func Run(in io.Reader, out io.Writer, check Checker) error {
-	s := &session{environment: newEnvironment(expr.NewPool()), out: out, check: check}
+	s := &session{environment: newEnvironment(expr.NewPool()), out: out, clock: new(clock)}
+	s.check = func(_ context.Context, pool *expr.Pool, assertions []expr.Node) (Result, error) {
+		return check(pool, assertions)
+	}
+	return s.run(in)
+}
+
+// RunTimed is like [Run], but bounds the memory of terms and, unless timeout is zero, the time of each check.
+// That time covers the commands since the last check, but not the wait for them. A check that meets a bound
+// is unknown, and nothing is lost: a term that took too long is expanded again when a check needs it.
+func RunTimed(in io.Reader, out io.Writer, timeout time.Duration, check TimedChecker) error {
+	s := &session{environment: newEnvironment(expr.NewPool()), out: out, check: check, clock: newClock(timeout)}
+	s.limits.bytes, s.reclaims = maxBytes, true
+	return s.run(untimedReader{in, s.clock})
+}
+
+func (s *session) run(in io.Reader) error {
 	var first error
-	for scanner := newScanner(in); !s.exited && s.broken == nil; {
+	for scanner := newScanner(decode(in)); !s.exited && s.broken == nil; {
 		command, err := scanner.next()
 		if err == nil {
 			err = s.attempt(command)
@@ -49,29 +69,38 @@ func Run(in io.Reader, out io.Writer, check Checker) error {
 type session struct {
 	*environment
 	out   io.Writer
-	check Checker
+	check TimedChecker
+	clock *clock
 
 	assertions []expr.Node
-	dropped    []*sexp // assertions that could not be read
+	postponed  []*function // assertions that are left for a check to expand
+	expanded   int         // how many of those are in assertions
+	dropped    []*sexp     // assertions that could not be read
 	declared   []declaration
 	scopes     []scope
 
 	printSuccess bool
 	reason       string
+	overrun      overrun // what kept the last check from its checker
 	responded    bool
 	exited       bool
 	broken       error
 }
 
 type declaration struct {
-	name  string
-	value value
+	name     *sexp
+	value    value
+	function *uninterpreted // in place of a value
 }
 
 // scope is one push, of any number of levels.
-type scope struct{ undoMark, levels int }
+type scope struct {
+	start  mark
+	levels int
+}
 
 func (s *session) respond(format string, args ...any) {
+	defer s.clock.skip(time.Now())
 	s.responded = true
 	if _, err := fmt.Fprintf(s.out, format+"\n", args...); err != nil {
 		s.broken = err
@@ -80,7 +109,7 @@ func (s *session) respond(format string, args ...any) {
 
 // attempt executes a command, which has no effect if it fails.
 func (s *session) attempt(command *sexp) error {
-	mark := len(s.undo)
+	start, model := s.mark(), s.model
 	s.responded = false
 	err := catch(func() { s.execute(command) })
 	if err == nil {
@@ -89,7 +118,8 @@ func (s *session) attempt(command *sexp) error {
 		}
 		return nil
 	}
-	s.rollBack(mark)
+	s.rollBack(start)
+	s.model = model
 	if command.head() == "assert" {
 		record(s.environment, &s.dropped, command)
 	}
@@ -118,23 +148,26 @@ func (s *session) execute(c *sexp) {
 	case "get-value":
 		s.getValue(c)
 	default:
-		s.model = nil
 		s.change(c)
 	}
 }
 
-// change executes the commands that change what is declared or asserted.
+// change executes the commands that change what is declared or asserted. A new name leaves the model valid.
 func (s *session) change(c *sexp) {
-	switch name := c.head(); name {
+	switch c.head() {
 	case "assert":
-		record(s.environment, &s.assertions, s.condition(c.arguments(1)[0]))
+		s.model = nil
+		s.assert(c.arguments(1)[0])
 	case "declare-const":
 		s.declare(c.arguments(2)[0], c.items[2])
 	case "declare-fun":
-		if len(c.arguments(3)[1].list()) > 0 {
-			c.items[2].fail("uninterpreted functions are not supported")
+		if parameters := c.arguments(3)[1].list(); len(parameters) > 0 {
+			s.declareFunction(c.items[1], parameters, c.items[3])
+		} else {
+			s.declare(c.items[1], c.items[3])
 		}
-		s.declare(c.items[1], c.items[3])
+	case "declare-sort":
+		s.declareSort(c.arguments(2)[0], c.items[2])
 	case "define-const":
 		s.defineFun(c.arguments(3)[0], nil, c.items[2], c.items[3])
 	case "define-fun":
@@ -142,51 +175,79 @@ func (s *session) change(c *sexp) {
 	case "define-sort":
 		s.defineSort(c.arguments(3)[0], c.items[2].list(), c.items[3])
 	case "push":
-		s.scopes = append(s.scopes, scope{len(s.undo), levels(c)})
+		count := levels(c)
+		s.model = nil
+		s.catchUp() // or each pop would undo it
+		s.scopes = append(s.scopes, scope{s.mark(), count})
 	case "pop":
+		s.model = nil
 		s.pop(c)
 	case "reset", "reset-assertions":
 		s.pool.Reset()
-		*s = session{environment: newEnvironment(s.pool), out: s.out, check: s.check, printSuccess: s.printSuccess}
+		empty := newEnvironment(s.pool)
+		empty.limits, empty.reclaims = s.limits, s.reclaims
+		*s = session{environment: empty, out: s.out, check: s.check, clock: s.clock, printSuccess: s.printSuccess}
 	case "":
 		c.fail("expected a command")
 	default:
-		c.fail("command %s is not supported", name)
+		c.fail("command %v is not supported", c.items[0])
 	}
 }
 
 func (s *session) declare(name, of *sexp) {
 	v := s.fresh(s.sort(of))
 	s.define(name, &function{value: v})
-	record(s.environment, &s.declared, declaration{name.text, v})
+	record(s.environment, &s.declared, declaration{name: name, value: v})
 }
 
-func (e *environment) defineFun(name *sexp, parameters []*sexp, result, body *sexp) {
-	f := &function{body: body}
+// elaborate returns a term as a function without parameters. If that takes more time or memory
+// than it may have ahead of a check, the function has a body, which is expanded when it is needed.
+func (s *session) elaborate(term *sexp, want sort) *function {
+	f := new(function)
+	if s.within(s.clock.after(s.clock.ahead), func() { f.value = s.term(term) }) != "" {
+		f.value.sort, f.body = s.sortOf(term), term
+	}
+	term.expect(f.value, want)
+	return f
+}
+
+func (s *session) assert(term *sexp) {
+	if f := s.elaborate(term, sort{element: boolean}); f.body != nil {
+		record(s.environment, &s.postponed, f)
+	} else {
+		record(s.environment, &s.assertions, f.value.node)
+	}
+}
+
+func (s *session) defineFun(name *sexp, parameters []*sexp, result, body *sexp) {
+	if len(parameters) == 0 {
+		s.define(name, s.elaborate(body, s.sort(result)))
+		return
+	}
+	f := &function{value: value{sort: s.sort(result)}, body: body}
 	for _, p := range parameters {
 		name, of := p.pair()
-		f.parameters = append(f.parameters, parameter{name, e.sort(of)})
+		f.parameters = append(f.parameters, parameter{name, s.sort(of)})
 	}
-	mark := len(e.undo)
-	f.value = e.term(body, f.parameters...)
-	body.expect(f.value, e.sort(result))
-	if len(parameters) > 0 {
-		e.rollBack(mark) // the body was elaborated only to check it
-		f.calls = make(map[string]value)
-	}
-	e.define(name, f)
+	start := s.mark()
+	body.expect(value{sort: s.sortOf(body, f.parameters...)}, f.value.sort)
+	s.rollBack(start) // forgets what :named has named
+	s.define(name, f)
 }
 
 func (s *session) defineSort(name *sexp, parameters []*sexp, body *sexp) {
-	if _, exists := s.sorts[name.name()]; exists {
-		name.fail("sort %v is already defined", name)
-	}
 	alias := sortAlias{body: body}
 	for _, p := range parameters {
 		alias.parameters = append(alias.parameters, p.name())
 	}
-	s.sorts[name.text] = alias
-	s.undo = append(s.undo, func() { delete(s.sorts, name.text) })
+	s.addSort(name, alias)
+}
+
+func (s *session) addSort(name *sexp, alias sortAlias) {
+	if _, exists := s.sorts[name.name()]; exists {
+		name.fail("sort %v is already defined", name)
+	}
+	remember(s.environment, &s.sorts, name.text, alias)
 }
 
 func levels(c *sexp) int {
@@ -206,7 +267,7 @@ func (s *session) pop(c *sexp) {
 	}
 	for count > 0 {
 		top := &s.scopes[len(s.scopes)-1]
-		s.rollBack(top.undoMark)
+		s.rollBack(top.start)
 		popped := min(count, top.levels)
 		count, top.levels = count-popped, top.levels-popped
 		if top.levels == 0 {
@@ -236,55 +297,4 @@ func (s *session) getInfo(flag *sexp) {
 	default:
 		s.respond("unsupported")
 	}
-}
-
-func (s *session) checkSat(assumptions []*sexp) {
-	s.model = nil
-	defer s.rollBack(len(s.undo))
-	conditions := slices.Clone(s.assertions)
-	for _, a := range assumptions {
-		conditions = append(conditions, s.condition(a))
-	}
-	others := s.instantiate()
-	result, err := s.check(s.pool, slices.Concat(s.arrays.lemmas, conditions))
-	s.reason = result.Reason
-	switch {
-	case err != nil:
-		s.broken = err
-	case result.Unsat:
-		s.respond("unsat")
-	case result.Model == nil:
-		s.respond("unknown")
-	case len(s.dropped) > 0:
-		s.reason = fmt.Sprintf("the assertion on line %d could not be read", s.dropped[0].line)
-		s.respond("unknown")
-	default:
-		s.model = newModel(s.pool, result.Model, s.declared, others)
-		s.respond("sat")
-	}
-}
-
-func (s *session) needModel(c *sexp) {
-	if s.model == nil {
-		c.fail("there is no model: %s must follow a check that answered sat", c.head())
-	}
-}
-
-func (s *session) getModel(c *sexp) {
-	s.needModel(c)
-	var out strings.Builder
-	for _, d := range s.declared {
-		fmt.Fprintf(&out, "  (define-fun %s () %v %s)\n", quote(d.name), d.value.sort, s.model.format(d.value))
-	}
-	s.respond("(\n%s)", out.String())
-}
-
-func (s *session) getValue(c *sexp) {
-	s.needModel(c)
-	defer s.rollBack(len(s.undo))
-	var pairs []string
-	for _, term := range c.arguments(1)[0].list() {
-		pairs = append(pairs, fmt.Sprintf("(%v %s)", term, s.model.format(s.term(term))))
-	}
-	s.respond("(%s)", strings.Join(pairs, "\n "))
 }

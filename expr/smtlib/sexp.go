@@ -1,10 +1,7 @@
 package smtlib
 
 import (
-	"bufio"
-	"errors"
 	"fmt"
-	"io"
 	"strings"
 )
 
@@ -32,6 +29,7 @@ type sexp struct {
 	items        []*sexp
 	line, column int32
 	kind         kind
+	quoted       bool // the symbol was written between bars
 }
 
 // fail abandons the current command. [catch] turns that into an error, which
@@ -62,6 +60,14 @@ func (s *sexp) head() string {
 	return s.items[0].text
 }
 
+// reservedHead is head for the words of the syntax, such as let. Between bars they are ordinary symbols.
+func (s *sexp) reservedHead() string {
+	if len(s.items) == 0 || s.items[0].quoted {
+		return ""
+	}
+	return s.head()
+}
+
 func (s *sexp) name() string {
 	if s.kind != symbol {
 		s.fail("expected a name")
@@ -79,7 +85,7 @@ func (s *sexp) list() []*sexp {
 // arguments returns what follows the head of a list, which must be count items.
 func (s *sexp) arguments(count int) []*sexp {
 	if len(s.items) != count+1 {
-		s.fail("%s takes %d argument(s), not %d", s.head(), count, len(s.items)-1)
+		s.fail("%.60v takes %d argument(s), not %d", s.items[0], count, len(s.items)-1)
 	}
 	return s.items[1:]
 }
@@ -104,9 +110,9 @@ func (s *sexp) String() string {
 		switch {
 		case s == nil:
 			out.WriteByte(')')
-		case s.kind == symbol:
-			out.WriteString(quote(s.text))
-		case s.kind == literal:
+		case s.kind == symbol && (s.quoted || strings.ContainsFunc(s.text, needsBars)):
+			out.WriteString("|" + s.text + "|")
+		case s.kind != list:
 			out.WriteString(s.text)
 		default:
 			out.WriteByte('(')
@@ -119,124 +125,5 @@ func (s *sexp) String() string {
 	return out.String()
 }
 
-func quote(name string) string {
-	if name == "" || startsLiteral(name[0]) || strings.ContainsFunc(name, func(r rune) bool { return r > '~' || endsAtom(byte(r)) }) {
-		return "|" + name + "|"
-	}
-	return name
-}
-
-func startsLiteral(c byte) bool { return c == '#' || c == ':' || '0' <= c && c <= '9' }
-
-func endsAtom(c byte) bool {
-	return c <= ' ' || c == '(' || c == ')' || c == ';' || c == '"' || c == '|'
-}
-
-// scanner reads one S-expression at a time and never beyond it, as a session needs.
-type scanner struct {
-	in           *bufio.Reader
-	line, column int32
-	hints        bool // read what follows ";!" as text, not as a comment
-	text         []byte
-}
-
-func newScanner(in io.Reader) *scanner { return &scanner{in: bufio.NewReader(in), line: 1} }
-
-// next returns io.EOF when only space is left.
-func (r *scanner) next() (*sexp, error) {
-	var open []*sexp
-	for {
-		c, err := r.skipSpace()
-		if errors.Is(err, io.EOF) && len(open) > 0 {
-			return nil, &Error{int(open[0].line), int(open[0].column), "this bracket is never closed"}
-		} else if err != nil {
-			return nil, err
-		}
-		s := &sexp{line: r.line, column: r.column}
-		switch {
-		case c == '(':
-			open = append(open, s)
-			continue
-		case c == ')' && len(open) == 0:
-			return nil, &Error{int(s.line), int(s.column), "this bracket closes nothing"}
-		case c == ')':
-			s, open = open[len(open)-1], open[:len(open)-1]
-		default:
-			if err := r.atom(s, c); err != nil {
-				return nil, err
-			}
-		}
-		if len(open) == 0 {
-			return s, nil
-		}
-		parent := open[len(open)-1]
-		parent.items = append(parent.items, s)
-	}
-}
-
-func (r *scanner) read() (byte, error) {
-	c, err := r.in.ReadByte()
-	r.column++
-	if c == '\n' {
-		r.line, r.column = r.line+1, 0
-	}
-	return c, err
-}
-
-// peek returns zero at the end of the input.
-func (r *scanner) peek() byte {
-	ahead, err := r.in.Peek(1)
-	if err != nil {
-		return 0
-	}
-	return ahead[0]
-}
-
-func (r *scanner) skipSpace() (byte, error) {
-	for inComment := false; ; {
-		c, err := r.read()
-		switch {
-		case err != nil:
-			return 0, err
-		case inComment:
-			inComment = c != '\n' && c != '\r'
-		case c == ';' && r.hints && r.peek() == '!':
-			_, _ = r.read()
-		case c == ';':
-			inComment = true
-		case c > ' ':
-			return c, nil
-		}
-	}
-}
-
-func (r *scanner) atom(s *sexp, first byte) error {
-	r.text = append(r.text[:0], first)
-	s.kind = symbol
-	if startsLiteral(first) || first == '"' {
-		s.kind = literal
-	}
-	if first != '"' && first != '|' {
-		for !endsAtom(r.peek()) {
-			c, _ := r.read()
-			r.text = append(r.text, c)
-		}
-		s.text = string(r.text)
-		return nil
-	}
-	for quotes := 1; quotes%2 == 1 || first == '"' && r.peek() == '"'; {
-		c, err := r.read()
-		if err != nil {
-			return &Error{int(s.line), int(s.column), fmt.Sprintf("this %c is never closed", first)}
-		}
-		r.text = append(r.text, c)
-		if c == first {
-			quotes++
-		}
-	}
-	s.text = string(r.text)
-	if first == '|' {
-		s.text = s.text[1 : len(s.text)-1]
-	}
-	return nil
-}
+// needsBars reports whether a simple symbol may not hold r. Such symbols are read all the same.
+func needsBars(r rune) bool { return r > '~' || strings.ContainsRune("#',:[\\]`{}", r) }

@@ -38,12 +38,26 @@ func padded(digits string, length int) string {
 	return strings.Repeat("0", length-len(digits)) + digits
 }
 
-// sort is a scalar, or with an index an array of them.
-type sort struct{ index, element scalar }
+// sort is a scalar, or with an index an array of them, or a declared sort whose elements a scalar numbers.
+type sort struct {
+	index, element scalar
+	declared       *declaredSort
+}
+
+// format writes a value that is not an array.
+func (s sort) format(value *big.Int) string {
+	if s.declared != nil {
+		return fmt.Sprintf("(as @%v %v)", value, s)
+	}
+	return s.element.format(value)
+}
 
 func (s sort) isArray() bool { return s.index != 0 }
 
 func (s sort) String() string {
+	if s.declared != nil {
+		return s.declared.name.String()
+	}
 	if s.isArray() {
 		return fmt.Sprintf("(Array %v %v)", s.index, s.element)
 	}
@@ -63,17 +77,20 @@ func (e *environment) vector(n expr.Node) value {
 	return value{sort: sort{element: scalar(e.pool.Width(n))}, node: n}
 }
 
-// sortAlias is a sort from define-sort.
+// sortAlias is a sort from define-sort or declare-sort.
 type sortAlias struct {
 	parameters []string
 	body       *sexp
+	declared   *declaredSort
 }
 
-const maxSortDepth = 100
+// maxSortSteps bounds the expansion of one sort's aliases.
+const maxSortSteps = 1000
 
-func (e *environment) sort(s *sexp) sort { return e.sortWithin(s, nil, 0) }
+func (e *environment) sort(s *sexp) sort { return e.sortWithin(s, nil, new(int)) }
 
-func (e *environment) sortWithin(s *sexp, parameters map[string]sort, depth int) sort {
+func (e *environment) sortWithin(s *sexp, parameters map[string]sort, steps *int) sort {
+	*steps++
 	name, args := s.text, []*sexp(nil)
 	if s.kind == list && len(s.items) > 0 {
 		name, args = s.head(), s.items[1:]
@@ -81,26 +98,31 @@ func (e *environment) sortWithin(s *sexp, parameters map[string]sort, depth int)
 	if known, ok := parameters[name]; ok && args == nil {
 		return known
 	}
-	alias, isAlias := e.sorts[name]
+	alias := e.sorts[name]
 	switch {
-	case depth > maxSortDepth:
+	case *steps > maxSortSteps:
 		s.fail("sorts are nested too deeply")
 	case name == "Bool" && args == nil:
 		return sort{element: boolean}
 	case name == "_" && len(args) == 2 && args[0].text == "BitVec":
 		return sort{element: scalar(args[1].width())}
 	case name == "Array" && len(args) == 2:
-		index, element := e.sortWithin(args[0], parameters, depth+1), e.sortWithin(args[1], parameters, depth+1)
+		index, element := e.sortWithin(args[0], parameters, steps), e.sortWithin(args[1], parameters, steps)
 		if index.isArray() || element.isArray() {
 			s.fail("nested arrays are not supported")
 		}
-		return sort{index.element, element.element}
-	case isAlias && len(args) == len(alias.parameters):
+		if index.declared != nil || element.declared != nil {
+			s.fail("arrays of declared sorts are not supported")
+		}
+		return sort{index: index.element, element: element.element}
+	case alias.declared != nil && args == nil:
+		return sort{element: elementBits, declared: alias.declared}
+	case alias.body != nil && len(args) == len(alias.parameters):
 		bound := make(map[string]sort)
 		for i, parameter := range alias.parameters {
-			bound[parameter] = e.sortWithin(args[i], parameters, depth+1)
+			bound[parameter] = e.sortWithin(args[i], parameters, steps)
 		}
-		return e.sortWithin(alias.body, bound, depth+1)
+		return e.sortWithin(alias.body, bound, steps)
 	}
 	s.fail("sort %.60v is not supported: only Bool, BitVec and Array are", s)
 	return sort{}
@@ -137,9 +159,20 @@ func (s *sexp) constant() (*big.Int, int) {
 	default:
 		s.fail("constant %.60v is not supported: only Booleans and bit vectors are", s)
 	}
+	return s.number(digits, base), s.checkWidth(width)
+}
+
+// number splits a long decimal, over which SetString would take quadratic time.
+func (s *sexp) number(digits string, base int) *big.Int {
+	const short = 2000
+	if half := len(digits) / 2; base == 10 && half > short {
+		high, low := s.number(digits[:len(digits)-half], base), s.number(digits[len(digits)-half:], base)
+		high.Mul(high, new(big.Int).Exp(big.NewInt(10), big.NewInt(int64(half)), nil))
+		return high.Add(high, low)
+	}
 	n, ok := new(big.Int).SetString(digits, base)
 	if !ok || digits[0] == '-' || digits[0] == '+' {
 		s.fail("malformed constant %.60v", s)
 	}
-	return n, s.checkWidth(width)
+	return n
 }

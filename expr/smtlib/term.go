@@ -1,68 +1,11 @@
 package smtlib
 
 import (
-	"fmt"
+	"encoding/binary"
 	"slices"
-	"strings"
 
 	"github.com/colorgo/colorgo/expr"
 )
-
-// environment holds what a script has declared, and turns its terms into expressions.
-type environment struct {
-	pool      *expr.Pool
-	functions map[string]*function
-	sorts     map[string]sortAlias
-	arrays    arrays
-	variables uint32
-	model     *model // from the last check, while it is valid
-	// undo holds, for everything declared, how to forget it when its scope is popped.
-	undo []func()
-}
-
-func newEnvironment(pool *expr.Pool) *environment {
-	return &environment{pool: pool, functions: make(map[string]*function), sorts: make(map[string]sortAlias)}
-}
-
-// function is a declared or defined name. Without parameters it is just its value.
-type function struct {
-	value      value
-	parameters []parameter
-	body       *sexp
-	// native stands in for the body when a hint has said what it computes.
-	native func(args []value) value
-	calls  map[string]value
-}
-
-type parameter struct {
-	name string
-	sort sort
-}
-
-func (e *environment) define(name *sexp, f *function) {
-	if e.functions[name.name()] != nil || name.text == "true" || name.text == "false" {
-		name.fail("%v is already declared", name)
-	}
-	e.functions[name.text] = f
-	e.undo = append(e.undo, func() { delete(e.functions, name.text) })
-}
-
-// rollBack forgets what was declared since undo had the given length.
-func (e *environment) rollBack(mark int) {
-	for _, forget := range slices.Backward(e.undo[mark:]) {
-		forget()
-	}
-	clear(e.undo[mark:])
-	e.undo = e.undo[:mark]
-}
-
-func (e *environment) fresh(s sort) value {
-	if s.isArray() {
-		return e.newArray(array{sort: s})
-	}
-	e.variables++
-	return value{sort: s, node: e.pool.Var(e.variables-1, s.element.width())}
-}
 
 // binding is a name from let or a parameter. It is visible only in the call that made it.
 type binding struct {
@@ -76,7 +19,8 @@ type elaboration struct {
 	steps    []step
 	values   []value
 	bindings map[string][]binding
-	call     int // how many function bodies are being expanded
+	lets     []*sexp // those whose bodies are being elaborated
+	call     int     // how many function bodies are being expanded
 }
 
 type step struct {
@@ -84,15 +28,35 @@ type step struct {
 	do func(*elaboration, *sexp)
 }
 
+// begin returns an empty elaboration, with the last one's stacks.
+func (e *environment) begin() *elaboration {
+	w := &e.elaboration
+	*w = elaboration{environment: e, steps: w.steps[:0], values: w.values[:0]}
+	return w
+}
+
 // term elaborates s, in which each parameter stands for a fresh variable.
 func (e *environment) term(s *sexp, parameters ...parameter) value {
-	w := &elaboration{environment: e, bindings: make(map[string][]binding)}
+	w := e.begin()
 	for _, p := range parameters {
 		w.bind(p.name, e.fresh(p.sort))
 	}
-	for w.visit(s); len(w.steps) > 0; {
+	w.visit(s)
+	return w.finish()
+}
+
+// force elaborates a function without parameters.
+func (e *environment) force(f *function) value {
+	w := e.begin()
+	w.callFunction(f, nil)
+	return w.finish()
+}
+
+func (w *elaboration) finish() value {
+	for len(w.steps) > 0 {
 		next := w.steps[len(w.steps)-1]
 		w.steps = w.steps[:len(w.steps)-1]
+		w.tick()
 		next.do(w, next.s)
 	}
 	return w.values[0]
@@ -124,6 +88,9 @@ func (w *elaboration) take(count int) []value {
 }
 
 func (w *elaboration) bind(name string, v value) {
+	if w.bindings == nil {
+		w.bindings = make(map[string][]binding)
+	}
 	w.bindings[name] = append(w.bindings[name], binding{v, w.call})
 }
 
@@ -133,9 +100,9 @@ func (w *elaboration) unbind(name string) {
 
 // visit arranges for the value of s to be pushed.
 func (w *elaboration) visit(s *sexp) {
-	switch head := s.head(); {
+	switch head := s.reservedHead(); {
 	case s.kind == symbol:
-		w.values = append(w.values, w.lookup(s))
+		w.lookup(s)
 	case s.kind == literal || head == "_":
 		w.values = append(w.values, w.vector(w.pool.BigConst(s.constant())))
 	case len(s.items) < 2:
@@ -151,9 +118,9 @@ func (w *elaboration) visit(s *sexp) {
 		w.later(s, (*elaboration).annotate)
 		w.later(s.items[1], (*elaboration).visit)
 	case head == "as":
-		w.values = append(w.values, w.lookup(s.arguments(2)[0]))
-		s.expect(w.values[len(w.values)-1], w.sort(s.items[2]))
-	case head == "forall" || head == "exists" || head == "lambda" || head == "match":
+		w.later(s, func(w *elaboration, s *sexp) { s.expect(w.values[len(w.values)-1], w.sort(s.items[2])) })
+		w.lookup(s.arguments(2)[0])
+	case head == "forall" || head == "exists" || head == "lambda" && w.functions[head] == nil || head == "match":
 		s.fail("%s is not supported", head)
 	default:
 		w.later(s, (*elaboration).apply)
@@ -163,21 +130,22 @@ func (w *elaboration) visit(s *sexp) {
 	}
 }
 
-func (w *elaboration) lookup(s *sexp) value {
+// lookup arranges for the value of a name to be pushed.
+func (w *elaboration) lookup(s *sexp) {
 	if bound := w.bindings[s.name()]; len(bound) > 0 && bound[len(bound)-1].call == w.call {
-		return bound[len(bound)-1].value
+		w.values = append(w.values, bound[len(bound)-1].value)
+		return
 	}
-	if s.text == "true" || s.text == "false" {
-		return w.truth(w.pool.Bool(s.text == "true"))
-	}
-	f := w.functions[s.text]
-	if f == nil {
+	switch f := w.functions[s.text]; {
+	case s.text == "true" || s.text == "false":
+		w.values = append(w.values, w.truth(w.pool.Bool(s.text == "true")))
+	case f == nil:
 		s.fail("unknown constant %v", s)
-	}
-	if len(f.parameters) > 0 {
+	case len(f.parameters) > 0:
 		s.fail("%v takes %d argument(s)", s, len(f.parameters))
+	default:
+		w.callFunction(f, nil)
 	}
-	return f.value
 }
 
 func (w *elaboration) enterLet(s *sexp) {
@@ -185,11 +153,13 @@ func (w *elaboration) enterLet(s *sexp) {
 	for i, v := range w.take(len(pairs)) {
 		w.bind(pairs[i].items[0].text, v)
 	}
+	w.lets = append(w.lets, s)
 	w.later(s, (*elaboration).leaveLet)
 	w.later(s.items[2], (*elaboration).visit)
 }
 
 func (w *elaboration) leaveLet(s *sexp) {
+	w.lets = w.lets[:len(w.lets)-1]
 	for _, pair := range s.items[1].items {
 		w.unbind(pair.items[0].text)
 	}
@@ -197,10 +167,23 @@ func (w *elaboration) leaveLet(s *sexp) {
 
 func (w *elaboration) annotate(s *sexp) {
 	for i := 2; i+1 < len(s.items) && w.call == 0; i++ {
-		if s.items[i].kind == literal && s.items[i].text == ":named" {
-			w.define(s.items[i+1], &function{value: w.values[len(w.values)-1]})
+		if s.items[i].kind != literal || s.items[i].text != ":named" {
+			continue
 		}
+		f := &function{value: w.values[len(w.values)-1]}
+		if w.sortsOnly {
+			f.body = w.withLets(s.items[1])
+		}
+		w.define(s.items[i+1], f)
 	}
+}
+
+// withLets returns a term that means by itself what s means here.
+func (w *elaboration) withLets(s *sexp) *sexp {
+	for _, let := range slices.Backward(w.lets) {
+		s = &sexp{items: []*sexp{let.items[0], let.items[1], s}, line: let.line, column: let.column}
+	}
+	return s
 }
 
 func (w *elaboration) apply(s *sexp) {
@@ -211,23 +194,42 @@ func (w *elaboration) apply(s *sexp) {
 		return
 	}
 	s.arguments(len(f.parameters))
-	var key strings.Builder
 	for i, p := range f.parameters {
 		s.items[i+1].expect(args[i], p.sort)
-		fmt.Fprint(&key, args[i].node, " ")
 	}
-	if f.native != nil {
+	w.callFunction(f, args)
+}
+
+// callFunction arranges for the value of f at args to be pushed.
+func (w *elaboration) callFunction(f *function, args []value) {
+	switch {
+	case w.sortsOnly:
+		w.values = append(w.values, w.fresh(f.value.sort))
+	case f.native != nil:
 		w.values = append(w.values, f.native(args))
-	} else if known, ok := f.calls[key.String()]; ok {
-		w.values = append(w.values, known)
-	} else {
-		w.expand(f, args, key.String())
+	case f.body == nil:
+		w.values = append(w.values, f.value)
+	default:
+		w.expand(f, args)
 	}
 }
 
-// expand elaborates the body of f, and remembers the result so that nested calls stay linear.
-func (w *elaboration) expand(f *function, args []value, key string) {
-	if w.call > len(w.functions) {
+func callKey(args []value) string {
+	key := make([]byte, 0, 64)
+	for _, arg := range args {
+		key = binary.LittleEndian.AppendUint32(key, uint32(arg.node))
+	}
+	return string(key)
+}
+
+// expand elaborates the body of f once for each list of arguments, so that nested calls share their work.
+func (w *elaboration) expand(f *function, args []value) {
+	key := callKey(args)
+	if known, ok := f.calls[key]; ok {
+		w.values = append(w.values, known)
+		return
+	}
+	if w.call > len(w.functions)+1 {
 		f.body.fail("recursive functions are not supported")
 	}
 	w.call++
@@ -239,8 +241,7 @@ func (w *elaboration) expand(f *function, args []value, key string) {
 			w.unbind(p.name)
 		}
 		w.call--
-		f.calls[key] = w.values[len(w.values)-1]
-		w.undo = append(w.undo, func() { delete(f.calls, key) })
+		remember(w.environment, &f.calls, key, w.values[len(w.values)-1])
 	})
 	w.later(f.body, (*elaboration).visit)
 }

@@ -1,6 +1,8 @@
 package smtlib
 
 import (
+	"context"
+	"errors"
 	"fmt"
 	"math/big"
 	"math/bits"
@@ -46,6 +48,22 @@ func (w *Printer) Assert(out []byte, condition expr.Node) []byte {
 		out = w.define(out, n)
 	}
 	return fmt.Appendf(out, "(assert %s)\n", w.asBool(condition))
+}
+
+// ErrTooLarge means that a script would outgrow memory.
+var ErrTooLarge = errors.New("the script is too large")
+
+// AssertContext is like Assert, but gives up with the context's error or [ErrTooLarge]. The printer is then spent.
+func (w *Printer) AssertContext(ctx context.Context, out []byte, condition expr.Node) ([]byte, error) {
+	for _, n := range w.walker.Append(nil, w.pool, condition) {
+		if err := ctx.Err(); err != nil {
+			return nil, err
+		}
+		if out = w.define(out, n); len(out) > maxBytes {
+			return nil, ErrTooLarge
+		}
+	}
+	return w.Assert(out, condition), nil
 }
 
 // isBool reports whether n is defined with the sort Bool. Other 1-bit nodes are vectors.
