@@ -14,6 +14,7 @@ import (
 	"github.com/colorgo/colorgo/bitblast"
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/expr/smtlib"
+	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/solvers"
 )
 
@@ -49,7 +50,7 @@ func newSolveCommand() *cobra.Command {
 	}
 	flags := command.Flags()
 	flags.StringVar(&options.spec, "solver", "auto", "the back end")
-	flags.DurationVar(&options.timeout, "timeout", 0, "time for each check-sat, after which it is unknown (default none)")
+	flags.DurationVar(&options.timeout, "timeout", 0, "time for each check-sat with the commands before it, after which it is unknown (default none)")
 	flags.BoolVar(&options.dimacs, "dimacs", false, "print the CNF of the first check-sat and do not solve")
 	return command
 }
@@ -71,61 +72,65 @@ func (o *solveOptions) run(name string, in io.Reader, command *cobra.Command) er
 	if err != nil {
 		return err
 	}
-	defer solvers.Close(solver)
-	var failure error
+	c := checker{solver: solver, stderr: command.ErrOrStderr()}
 	if o.dimacs {
 		err = o.writeDimacs(in, command.OutOrStdout())
 	} else {
-		err = smtlib.Run(in, command.OutOrStdout(), func(pool *expr.Pool, assertions []expr.Node) (smtlib.Result, error) {
-			result, err := o.check(solver, pool, assertions)
-			failure = errors.Join(failure, err) // a broken back end costs one check, not the session
-			return result, nil
-		})
+		err = smtlib.RunTimed(in, command.OutOrStdout(), o.timeout, c.check)
 	}
+	c.tell(solvers.Close(solver))
 	if err != nil {
 		return fmt.Errorf("%s: %w", name, err)
 	}
-	return failure
-}
-
-func (o *solveOptions) context() (context.Context, context.CancelFunc) {
-	if o.timeout == 0 {
-		return context.Background(), func() {}
+	if c.failed {
+		return exitError(exitFailure)
 	}
-	return context.WithTimeout(context.Background(), o.timeout)
+	return nil
 }
 
-func (o *solveOptions) check(solver solvers.Solver, pool *expr.Pool, assertions []expr.Node) (smtlib.Result, error) {
-	ctx, cancel := o.context()
-	defer cancel()
+// checker puts a session's checks to a solver. A broken back end costs one check, not the session.
+type checker struct {
+	solver solvers.Solver
+	stderr io.Writer
+	failed bool // a failure has cost a check its answer
+}
+
+// tell does not wait for the end of the session, which a client may never let us see.
+func (c *checker) tell(failure error) {
+	if failure == nil {
+		return
+	}
+	for line := range strings.SplitSeq(failure.Error(), "\n") {
+		fmt.Fprintln(c.stderr, "colorgo:", report.Plain(line))
+	}
+}
+
+func (c *checker) check(ctx context.Context, pool *expr.Pool, assertions []expr.Node) (smtlib.Result, error) {
 	query := solvers.Query{Pool: pool}
 	if last := len(assertions) - 1; last >= 0 {
 		query.Path, query.Goal = assertions[:last], assertions[last]
 	}
-	answer, err := solver.Solve(ctx, query)
+	answer, err := c.solver.Solve(ctx, query)
+	c.tell(errors.Join(append(answer.Failures, err)...))
 	switch {
 	case err != nil:
-		return smtlib.Result{Reason: err.Error()}, err
+		c.failed = true
+		return smtlib.Result{Reason: err.Error()}, nil
 	case answer.Status == solvers.Sat:
 		model := new(expr.Assignment)
 		model.Apply(answer.Changes...)
 		return smtlib.Result{Model: model}, nil
-	case answer.Status == solvers.Unsat:
-		return smtlib.Result{Unsat: true}, nil
-	case ctx.Err() != nil:
-		return smtlib.Result{Reason: "timeout"}, nil
 	}
-	return smtlib.Result{Reason: "incomplete"}, nil
+	return smtlib.Result{Unsat: answer.Status == solvers.Unsat, Reason: string(answer.Reason)}, nil
 }
 
 func (o *solveOptions) writeDimacs(in io.Reader, out io.Writer) error {
-	query, err := smtlib.ReadQuery(in, expr.NewPool())
+	query, err := smtlib.ReadQueryTimed(in, expr.NewPool(), o.timeout)
 	if err != nil {
 		return err
 	}
-	ctx, cancel := o.context()
-	defer cancel()
-	inTime := func(int) bool { return ctx.Err() == nil }
+	deadline := time.Now().Add(o.timeout)
+	inTime := func(int) bool { return o.timeout == 0 || time.Now().Before(deadline) }
 	var cnf bitblast.CNF
 	circuit := bitblast.NewCircuit(query.Pool)
 	encoder := bitblast.NewEncoder(circuit, &cnf)

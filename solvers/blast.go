@@ -12,6 +12,8 @@ import (
 const (
 	// buildWork is what building a gate costs, in units of [Budget].
 	buildWork = 2
+	// maxVariables keeps a SAT solver in this process to about 2 GB.
+	maxVariables = 1 << 22
 	// maxSharedGates is when a circuit that queries share is started afresh.
 	maxSharedGates = 1 << 21
 )
@@ -19,15 +21,19 @@ const (
 // blaster turns conditions into clauses. Queries on one pool share its circuit, unless that
 // is cut down by what is known of each.
 type blaster struct {
-	gateWork int            // what the sink's work on the clauses of one gate costs
-	known    bitblast.Known // may be nil
+	gateWork  int            // what the sink's work on the clauses of one gate costs
+	known     bitblast.Known // may be nil
+	isOutside bool           // the clauses are for another process
 
-	version poolVersion
-	circuit *bitblast.Circuit
-	encoder *bitblast.Encoder
-	walker  expr.Walker
-	cone    []expr.Node
-	vars    []expr.Node // of the conditions asserted since begin
+	version   poolVersion
+	circuit   *bitblast.Circuit
+	encoder   *bitblast.Encoder
+	walker    expr.Walker
+	cone      []expr.Node
+	vars      []expr.Node // of the conditions asserted since begin
+	unblasted []expr.Node // variables that are so far only below floating point
+	// tooLarge means that assert has failed, since begin, for want of memory.
+	tooLarge bool
 }
 
 func (b *blaster) begin(pool *expr.Pool, sink bitblast.Sink) {
@@ -41,26 +47,39 @@ func (b *blaster) begin(pool *expr.Pool, sink bitblast.Sink) {
 	}
 	b.encoder.Reset(sink)
 	b.walker.Reset()
-	b.vars = b.vars[:0]
+	b.vars, b.unblasted, b.tooLarge = b.vars[:0], b.unblasted[:0], false
 }
 
-// assert reports false if the meter ran out first.
+// assert reports false if the meter or the memory ran out first.
 func (b *blaster) assert(condition expr.Node, meter *work.Meter) bool {
 	bits, err := b.circuit.Blast(condition, func(gates int) bool { return meter.Spend(buildWork * gates) })
 	if err != nil {
+		if b.tooLarge = meter.Spend(0); b.tooLarge {
+			b.circuit.Reset(b.version.pool)
+		}
 		return false
 	}
 	for _, l := range append(b.circuit.TakeAssumed(), bits[0]) {
-		if b.encoder.Assert(l, func(gates int) bool { return meter.Spend(b.gateWork * gates) }) != nil {
+		if b.encoder.Assert(l, func(gates int) bool {
+			b.tooLarge = !b.isOutside && b.encoder.Variables() > maxVariables
+			return meter.Spend(b.gateWork*gates) && !b.tooLarge
+		}) != nil {
 			return false
 		}
 	}
 	b.cone = b.walker.Append(b.cone[:0], b.version.pool, condition)
 	for _, n := range b.cone {
-		if b.version.pool.Op(n) == expr.Var && b.circuit.Bits(n) != nil {
-			b.vars = append(b.vars, n)
+		if b.version.pool.Op(n) == expr.Var {
+			b.unblasted = append(b.unblasted, n)
 		}
 	}
+	b.unblasted = slices.DeleteFunc(b.unblasted, func(v expr.Node) bool {
+		hasBits := b.circuit.Bits(v) != nil
+		if hasBits {
+			b.vars = append(b.vars, v)
+		}
+		return hasBits
+	})
 	return meter.Spend(len(b.cone))
 }
 

@@ -1,20 +1,38 @@
 package solvers_test
 
 import (
+	"errors"
+	"os/exec"
+	"strings"
 	"testing"
 
 	"github.com/colorgo/colorgo/solvers"
 	"github.com/colorgo/colorgo/solvers/solvertest"
 )
 
-// open returns the solver for spec, and skips the test if its back end is not installed.
+// programs lists the outside programs that the tests' specs can name.
+var programs = map[string]string{"smtlib:z3": "z3", "cvc5": "cvc5", "cadical": "cadical"}
+
+// open returns the solver for spec. Only a missing outside program skips the test, and Z3's library counts as one.
 func open(t testing.TB, spec string) solvers.Solver {
 	t.Helper()
+	for word, program := range programs {
+		if _, err := exec.LookPath(program); strings.Contains(spec, word) && errors.Is(err, exec.ErrNotFound) {
+			t.Skip(err)
+		}
+	}
+	if !builtWithZ3 && (spec == "z3" || strings.HasSuffix(spec, "+z3")) {
+		t.Skip("built without libz3")
+	}
 	s, err := solvers.New(spec)
 	if err != nil {
-		t.Skip(err)
+		t.Fatal(err)
 	}
-	t.Cleanup(func() { solvers.Close(s) })
+	t.Cleanup(func() {
+		if err := solvers.Close(s); err != nil {
+			t.Error(err)
+		}
+	})
 	return s
 }
 

@@ -12,7 +12,7 @@
 //
 // Every back end is a [Solver], made by [New] from a spec such as "z3" or "race:auto+cvc5". Whichever it
 // is, Sat has been checked by the evaluator, a time-out is [Unknown], and a panic or a dead
-// process is an error that costs one query. "auto" stacks layers from byte domains to SAT, in
+// process is an [Error] that costs one query. "auto" stacks layers from byte domains to SAT, in
 // the order that newStack explains. It is fastest when one solver and one pool serve many queries.
 //
 // To add a back end, implement Solver, call [Register], and run the suite in package solvertest.

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/colorgo/colorgo/expr"
 )
@@ -13,47 +14,95 @@ import (
 // ErrWrongModel means that a back end answered Sat with values that do not satisfy the query.
 var ErrWrongModel = errors.New("the model does not satisfy the query")
 
+// maxValueBytes bounds the memory of a query's expressions and of their values.
+const maxValueBytes = 1 << 30
+
 // guard makes any back end keep the promises of [Answer], and contains its panics.
 type guard struct {
-	name    string
+	spec    string
 	backend Solver
 	trusted bool // it has the evaluator check its models, and keeps them close
-	eval    expr.Evaluator
+	// unwinds means that the back end survives a panic from the pool's interrupt.
+	unwinds   bool
+	interrupt expr.Interrupt
+	ctx       context.Context // of the query being solved
+	eval      expr.Evaluator
 }
 
-func newGuard(name string, backend Solver) *guard {
-	g := &guard{name: name, backend: backend}
+func newGuard(spec string, backend Solver) *guard {
+	g := &guard{spec: spec, backend: backend}
+	g.interrupt = g.checkLimits
 	switch backend.(type) {
-	case *stack, *race, *crossCheck:
+	case *stack:
+		g.trusted, g.unwinds = true, true
+	case *race, *crossCheck:
 		g.trusted = true
+	case *satSolver, *giniSolver:
+		g.unwinds = true
 	}
 	return g
 }
 
 func (g *guard) Close() error { return Close(g.backend) }
 
+// checkLimits panics with the [Reason] to stop, if there is one.
+func (g *guard) checkLimits(bytes int) {
+	if g.ctx.Err() != nil {
+		panic(TimeOut)
+	}
+	if bytes > maxValueBytes {
+		panic(MemOut)
+	}
+}
+
 func (g *guard) Solve(ctx context.Context, q Query) (a Answer, err error) {
 	defer func() {
 		if r := recover(); r != nil {
-			a, err = Answer{}, fmt.Errorf("panic: %v", r)
+			a, g.eval = Answer{}, expr.Evaluator{}
+			if a.Reason, _ = r.(Reason); a.Reason == "" {
+				err = fmt.Errorf("panic: %v", r)
+			}
 		}
-		if a.Layer == "" {
-			a.Layer = g.name
-		}
-		if a.Status != Sat || err != nil {
-			a.Changes = nil
-		}
-		if err != nil {
-			a.Status, err = Unknown, fmt.Errorf("solver %s: %w", g.name, err)
-		}
+		err = g.complete(ctx, &q, &a, err)
 	}()
 	if err := validate(&q); err != nil || ctx.Err() != nil {
 		return Answer{}, err
 	}
+	g.ctx = ctx
+	defer q.Pool.SetInterrupt(q.Pool.SetInterrupt(nil))
+	if g.unwinds {
+		q.Pool.SetInterrupt(g.interrupt)
+	}
 	if a, err = g.backend.Solve(ctx, q); err == nil && a.Status == Sat && !g.trusted {
+		q.Pool.SetInterrupt(g.interrupt)
 		err = g.accept(ctx, &q, &a)
 	}
 	return a, err
+}
+
+// complete fills in what the back end left out of its answer, and returns its error with a name.
+func (g *guard) complete(ctx context.Context, q *Query, a *Answer, err error) error {
+	if a.Layer == "" {
+		a.Layer, _, _ = strings.Cut(g.spec, ":")
+	}
+	if a.Status != Sat || err != nil {
+		a.Changes = nil
+	}
+	switch {
+	case err != nil:
+		a.Status, a.Reason = Unknown, ""
+		if _, isNamed := errors.AsType[*Error](err); !isNamed {
+			return &Error{g.spec, err}
+		}
+	case a.Status != Unknown:
+		a.Reason = ""
+	case a.Reason != "":
+	case ctx.Err() != nil || q.Budget > 0 && a.Work >= q.Budget:
+		a.Reason = TimeOut
+	default:
+		a.Reason = Incomplete
+	}
+	return err
 }
 
 func validate(q *Query) error {
@@ -79,11 +128,18 @@ func (g *guard) accept(ctx context.Context, q *Query, a *Answer) error {
 		a.Changes = g.retreat(ctx, q, changes)
 		return nil
 	}
-	// Back ends see floating point as unconstrained, so there a wrong model is to be expected.
-	if a.Status = Unknown; slices.ContainsFunc(q.Conditions(), q.Pool.HasFloat) {
+	if a.Status, a.Reason = Unknown, Incomplete; g.isSpoiltByFloats(q) {
 		return nil
 	}
 	return ErrWrongModel
+}
+
+// isSpoiltByFloats reports whether the supposed model may be wrong only because back ends see floating point as unconstrained.
+func (g *guard) isSpoiltByFloats(q *Query) bool {
+	if _, substitutes := g.backend.(*giniSolver); substitutes { // which can carry a float into any condition
+		return slices.ContainsFunc(q.Conditions(), q.Pool.HasFloat)
+	}
+	return !slices.ContainsFunc(q.Conditions(), func(n expr.Node) bool { return !q.Pool.HasFloat(n) && !g.eval.Holds(n) })
 }
 
 func (g *guard) changesNothing(p *expr.Pool, c Change) bool {

@@ -119,8 +119,8 @@ func cycle(b *builder) expr.Node {
 
 func solve(t testing.TB, s solvers.Solver, q solvers.Query) solvers.Answer {
 	a, err := s.Solve(t.Context(), q)
-	if err != nil {
-		t.Fatal(err)
+	if err != nil || a.Failures != nil {
+		t.Fatal(err, a.Failures)
 	}
 	return a
 }

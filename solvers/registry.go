@@ -1,6 +1,7 @@
 package solvers
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -74,7 +75,7 @@ func New(spec string) (Solver, error) {
 		if err != nil {
 			return nil, fmt.Errorf("solver %s: %w", name, err)
 		}
-		return newGuard(name, s), nil
+		return newGuard(cmp.Or(spec, name), s), nil
 	}
 	return nil, fmt.Errorf("unknown solver %q: choose from %s", name, strings.Join(names, ", "))
 }

@@ -24,6 +24,9 @@ func (f *faulty) Solve(ctx context.Context, _ solvers.Query) (solvers.Answer, er
 		return solvers.Answer{Status: solvers.Sat}, nil
 	case "unsat":
 		return solvers.Answer{Status: solvers.Unsat}, nil
+	case "late-sat":
+		<-ctx.Done()
+		return solvers.Answer{Status: solvers.Sat, Changes: []solvers.Change{{ID: 0, Value: 7}}}, nil
 	case "hang":
 		<-ctx.Done()
 	}
@@ -54,7 +57,7 @@ func TestAFaultCostsOneQuery(t *testing.T) {
 }
 
 func TestRaceStopsItsLosers(t *testing.T) {
-	s := open(t, "race:faulty:hang+faulty:panic+gini")
+	s := open(t, "race:faulty:hang+gini")
 	if a := solve(t, s, easy()); a.Status != solvers.Sat || a.Layer != "gini" {
 		t.Errorf("got %+v", a)
 	}

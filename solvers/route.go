@@ -43,7 +43,9 @@ func (s *stack) newRoutes() (routes []route) {
 
 // solveByRoutes gives each back end its trial. The last, and any whose trial would
 // leave too little of the budget for another, gets all that remains.
-func solveByRoutes(ctx context.Context, routes []route, q Query, gates int, meter *work.Meter) (a Answer, err error) {
+func solveByRoutes(ctx context.Context, routes []route, q Query, gates int, meter *work.Meter) (Answer, error) {
+	var a Answer
+	var failures []error
 	for i, r := range routes {
 		q.Budget = Budget(meter.Left())
 		isLast := i == len(routes)-1 || q.Budget != 0 && q.Budget < 2*r.trial
@@ -53,13 +55,16 @@ func solveByRoutes(ctx context.Context, routes []route, q Query, gates int, mete
 		if !isLast {
 			q.Budget = r.trial
 		}
-		a, err = r.solver.Solve(ctx, q)
-		// Giving up early means a model that floating point spoilt, which the next would find too.
-		if !meter.Spend(int(a.Work)) || a.Status != Unknown || isLast || err == nil && a.Work < q.Budget {
+		var err error
+		if a, err = r.solver.Solve(ctx, q); err != nil {
+			failures = append(failures, err)
+		}
+		// Giving up means a model that floating point spoilt, which the next would find too.
+		if !meter.Spend(int(a.Work)) || a.Status != Unknown || isLast || a.Reason == Incomplete {
 			break
 		}
 	}
-	return a, err
+	return withFailures(a, failures)
 }
 
 // arithmeticGates estimates the gates of the multipliers and dividers among nodes, which are what makes SAT slow.

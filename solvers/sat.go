@@ -44,7 +44,9 @@ func (s *satSolver) Solve(ctx context.Context, q Query) (Answer, error) {
 	s.active, s.waiting = s.active[:0], append(s.waiting[:0], q.Path...)
 	s.eval.Bind(q.Pool, q.Current)
 	a := s.refine(ctx, &q)
-	a.Work = Budget(s.meter.Used())
+	if a.Work = Budget(s.meter.Used()); s.blaster.tooLarge {
+		a.Reason = MemOut
+	}
 	return a, nil
 }
 

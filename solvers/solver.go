@@ -11,7 +11,7 @@ import (
 // Solver decides queries. It belongs to one goroutine at a time.
 type Solver interface {
 	// Solve reports Sat, Unsat or Unknown. A spent budget or an expired context gives Unknown.
-	// An error means that the solver itself broke; it can still be asked the next query.
+	// An error means that the solver itself broke, and is an [*Error]; it can still be asked the next query.
 	Solve(ctx context.Context, q Query) (Answer, error)
 }
 
@@ -61,6 +61,28 @@ func (s Status) String() string {
 	return "unknown"
 }
 
+// Reason says why a query that no back end broke on is Unknown, as SMT-LIB spells it.
+type Reason string
+
+// The reasons.
+const (
+	// TimeOut means that the budget was spent or the context ended.
+	TimeOut Reason = "timeout"
+	// MemOut means that the query is too large for a bound on memory.
+	MemOut Reason = "memout"
+	// Incomplete means that the back end gave up with time to spare.
+	Incomplete Reason = "incomplete"
+)
+
+// Error is the failure of a back end: it broke, gave a wrong model, or was contradicted.
+type Error struct {
+	Solver string // its spec
+	Err    error
+}
+
+func (e *Error) Error() string { return "solver " + e.Solver + ": " + e.Err.Error() }
+func (e *Error) Unwrap() error { return e.Err }
+
 // Change is a new value for one variable.
 type Change = expr.Change
 
@@ -74,6 +96,11 @@ type Answer struct {
 	Layer string
 	// Work is how much of the budget was used.
 	Work Budget
+	// Reason explains Unknown, unless an error does. A back end may leave it for [New] to fill in.
+	Reason Reason
+	// Failures holds the errors of back ends that did not cost the answer, since another gave it. In a race,
+	// they may be about an earlier query, and those that no answer has carried are the error of [Close].
+	Failures []error
 }
 
 // Conditions returns, in a new slice, the path and then the goal.

@@ -16,11 +16,12 @@ type stack struct {
 	steps []step
 	off   []string // the names of the layers that are switched off
 
-	meter  work.Meter
-	engine wordlevel.Engine
-	cache  cache
-	slicer slicer
-	routes []route
+	meter   work.Meter
+	engine  wordlevel.Engine
+	cache   cache
+	slicer  slicer
+	routes  []route
+	solving bool
 }
 
 // step is one try by one layer.
@@ -92,6 +93,16 @@ func (s *stack) Close() (err error) {
 }
 
 func (s *stack) Solve(ctx context.Context, q Query) (Answer, error) {
+	if s.solving { // a panic has left the engine's tables half written
+		s.engine = wordlevel.Engine{}
+	}
+	s.solving = true
+	a, err := s.solve(ctx, q)
+	s.solving = false
+	return a, err
+}
+
+func (s *stack) solve(ctx context.Context, q Query) (Answer, error) {
 	s.meter.Start(ctx, int64(q.Budget))
 	s.engine.Load(q.Pool, q.Path, q.Goal, q.Current, &s.meter)
 	s.cache.query = q
@@ -126,7 +137,7 @@ func (s *stack) solveCompletely(ctx context.Context, q Query) (Answer, error) {
 	a, err := solveByRoutes(ctx, s.routes, sliced, arithmeticGates(q.Pool, nodes), &s.meter)
 	a.Work = Budget(s.meter.Used())
 	if a.Status == Sat && s.engine.Try(a.Changes) != wordlevel.Sat {
-		return Answer{Layer: a.Layer, Work: a.Work}, ErrWrongModel
+		return Answer{Layer: a.Layer, Work: a.Work, Failures: a.Failures}, fmt.Errorf("from %s, %w", a.Layer, ErrWrongModel)
 	}
 	s.cache.store(&q, a)
 	return a, err

@@ -4,128 +4,94 @@ package solvers
 
 import (
 	"context"
-	"math"
-	"runtime"
-	"sync/atomic"
+	"fmt"
 	"time"
 
-	"github.com/aclements/go-z3/z3"
-
-	"github.com/colorgo/colorgo/solvers/internal/libz3"
+	"github.com/colorgo/colorgo/bitblast"
+	"github.com/colorgo/colorgo/expr"
 )
 
 const (
-	// workPerResource converts a budget into Z3's own repeatable measure, its rlimit.
-	workPerResource = 50
-	// cancelGrace lets a query that has lost a race finish, since interrupting costs the context.
-	cancelGrace = 20 * time.Millisecond
-	// interruptPeriod repeats an interrupt, which Z3 misses between two calls.
-	interruptPeriod = 5 * time.Millisecond
-	// incrementalTrial is what a query may spend before it is solved afresh, with Z3's preprocessing.
-	incrementalTrial = 100 * DefaultBudget
+	// Z3 takes up to about 15 µs and 3 kB to bit-blast a gate.
+	maxAwaitedGates   = 10_000
+	maxInProcessGates = 100_000
 )
 
-// z3Solver keeps one context and one solver, started on first use, and asks between a push and a pop.
+// z3Solver chooses where Z3 runs. While it rewrites and bit-blasts, Z3 heeds neither an interrupt nor
+// its rlimit. So only a small query is waited for: a larger one can be left behind on a goroutine,
+// and the largest go to a process, which can be ended.
 type z3Solver struct {
-	context *z3.Context
-	solver  *z3.Solver
-	encoder z3Encoder
-	limit   uint
+	local   *z3Context
+	process *processSolver
+	// leftBehind, if not nil, is closed when the last query that was left behind has ended.
+	leftBehind chan struct{}
+
+	slicer  slicer
+	factors map[expr.Node]int
 }
 
-func newZ3() (Solver, error) { return new(z3Solver), nil }
-
-func (s *z3Solver) Solve(ctx context.Context, q Query) (a Answer, err error) {
-	if s.context == nil {
-		if err := libz3.Load(); err != nil {
-			return Answer{}, err
-		}
-		s.context = z3.NewContext(nil)
-		s.solver, s.encoder = z3.NewSolver(s.context), z3Encoder{context: s.context}
-	}
-	start, intact := time.Now(), false
-	finish := interruptWhenDone(ctx, s.context)
-	defer func() {
-		// After an interrupt Z3 has been seen to give wrong answers, and its errors are panics.
-		if interrupted := finish(); interrupted {
-			_ = recover()
-			a, intact = Answer{}, false
-		}
-		if a.Work = workSince(start); q.Budget > 0 {
-			a.Work = min(a.Work, q.Budget)
-		}
-		if !intact {
-			*s = z3Solver{}
-			runtime.GC() // only finalizers free a context, and Go cannot see how large it is
-		}
-	}()
-	a, intact = s.solve(ctx, q), true
-	return a, nil
+func newZ3() (Solver, error) {
+	return &z3Solver{local: new(z3Context), process: newZ3Process(), factors: make(map[expr.Node]int)}, nil
 }
 
-func (s *z3Solver) solve(ctx context.Context, q Query) Answer {
-	trial := incrementalTrial
-	if q.Budget > 0 {
-		trial = min(trial, q.Budget)
+func (s *z3Solver) Close() error { return s.process.Close() }
+
+func (s *z3Solver) Solve(ctx context.Context, q Query) (Answer, error) {
+	select {
+	case <-s.leftBehind:
+		s.leftBehind = nil
+	default:
 	}
-	s.solver.Push()
-	a := s.check(ctx, s.solver, q, trial)
-	s.solver.Pop()
-	if a.Status != Unknown || trial == q.Budget || ctx.Err() != nil {
-		return a
+	switch gates := s.gates(&q); {
+	case gates <= maxAwaitedGates, gates <= maxInProcessGates && ctx.Done() == nil:
+		return s.local.Solve(ctx, q)
+	case gates <= maxInProcessGates && s.leftBehind == nil:
+		return s.solveAside(ctx, isolate(q))
 	}
-	return s.check(ctx, z3.NewSolver(s.context), q, max(0, q.Budget-trial))
+	return s.process.Solve(ctx, q)
 }
 
-func (s *z3Solver) check(ctx context.Context, solver *z3.Solver, q Query, budget Budget) Answer {
-	if limit := uint(min((budget+workPerResource-1)/workPerResource, math.MaxInt32)); limit != s.limit {
-		s.limit = limit
-		s.context.Config().SetUint("rlimit", limit)
-	}
-	s.encoder.begin(q.Pool)
-	for _, condition := range q.Conditions() {
-		encoded, ok := s.encoder.condition(ctx, condition)
-		if !ok {
-			return Answer{}
+// gates estimates the size of a query's circuit, up to just beyond maxInProcessGates.
+func (s *z3Solver) gates(q *Query) (gates int) {
+	clear(s.factors)
+	for _, n := range s.slicer.load(q) {
+		cost := bitblast.Cost(q.Pool, n) + q.Pool.Width(n)/8
+		if args := q.Pool.Args(n); q.Pool.Op(n) == expr.Mul {
+			// Z3 flattens nested products, and so loses their sharing.
+			left, right := max(1, s.factors[args[0]]), max(1, s.factors[args[1]])
+			s.factors[n] = left + right
+			cost *= min(left, right)
 		}
-		solver.Assert(encoded)
+		if gates += cost; gates > maxInProcessGates {
+			break
+		}
 	}
-	switch sat, err := solver.Check(); {
-	case err != nil:
-		return Answer{}
-	case sat:
-		return Answer{Status: Sat, Changes: s.encoder.changes(solver.Model())}
-	}
-	return Answer{Status: Unsat}
+	return gates
 }
 
-// interruptWhenDone stops Z3 when ctx ends. finish calls that off, and reports whether it was too late.
-func interruptWhenDone(ctx context.Context, z *z3.Context) (finish func() bool) {
-	if ctx.Done() == nil {
-		return func() bool { return false }
-	}
-	var interrupted atomic.Bool
-	finished, stopped := make(chan struct{}), make(chan struct{})
-	spare := context.AfterFunc(ctx, func() {
-		defer close(stopped)
-		wait := time.Duration(0)
-		if ctx.Err() == context.Canceled {
-			wait = cancelGrace
-		}
-		for ; ; wait = interruptPeriod {
-			select {
-			case <-finished:
-				return
-			case <-time.After(wait):
-				interrupted.Store(true)
-				z.Interrupt()
+func (s *z3Solver) solveAside(ctx context.Context, q Query) (Answer, error) {
+	var a Answer
+	var err error
+	start, local, done := time.Now(), s.local, make(chan struct{})
+	go func() {
+		defer close(done)
+		defer func() {
+			if r := recover(); r != nil {
+				err = fmt.Errorf("panic: %v", r)
 			}
-		}
-	})
-	return func() bool {
-		if close(finished); !spare() {
-			<-stopped
-		}
-		return interrupted.Load()
+		}()
+		a, err = local.Solve(ctx, q)
+	}()
+	select {
+	case <-done:
+		return a, err
+	case <-ctx.Done():
+	}
+	select {
+	case <-done:
+		return a, err
+	case <-time.After(2 * cancelGrace):
+		s.local, s.leftBehind = new(z3Context), done
+		return Answer{Reason: TimeOut, Work: workSince(start)}, nil
 	}
 }

@@ -65,7 +65,7 @@ func (c *Corpus) read(path string, seen map[uint64]bool) error {
 		return err
 	}
 	defer file.Close()
-	parsed, err := smtlib.ReadQuery(file, r.pool)
+	parsed, err := smtlib.ReadQueryTimed(file, r.pool, 0)
 	if err != nil {
 		return err
 	}

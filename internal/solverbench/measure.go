@@ -1,7 +1,9 @@
 package solverbench
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"runtime"
 	"slices"
 	"time"
@@ -45,6 +47,7 @@ type Result struct {
 	Slowest       []SlowQuery   `json:"slowest"`
 
 	repetitions [][]sample
+	unplaced    error           // from before the first query, or after the last
 	decided     []time.Duration // sorted
 }
 
@@ -72,11 +75,9 @@ func Measure(corpus *Corpus, config Config) (*Report, error) {
 	}
 	for range config.Count {
 		for _, r := range report.Solvers {
-			samples, err := replay(corpus, r.Solver, config)
-			if err != nil {
+			if err := r.replay(corpus, config); err != nil {
 				return nil, err
 			}
-			r.repetitions = append(r.repetitions, samples)
 		}
 	}
 	for _, r := range report.Solvers {
@@ -86,28 +87,30 @@ func Measure(corpus *Corpus, config Config) (*Report, error) {
 	return report, nil
 }
 
-func replay(corpus *Corpus, spec string, config Config) ([]sample, error) {
-	solver, err := solvers.New(spec)
+// replay adds a repetition.
+func (r *Result) replay(corpus *Corpus, config Config) error {
+	solver, err := solvers.New(r.Solver)
 	if err != nil {
-		return nil, err
+		return err
 	}
-	defer solvers.Close(solver)
 	if config.CPUTime {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 	}
 	// A trivial query keeps the start of a process or of Z3 out of the timing.
 	pool := expr.NewPool()
-	ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config)
+	others := []error{ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config).err}
 	samples := make([]sample, 0, len(corpus.files))
 	runtime.GC()
-	for _, r := range corpus.runs {
-		for _, q := range r.copyInto(pool) {
+	for _, run := range corpus.runs {
+		for _, q := range run.copyInto(pool) {
 			q.Budget = config.Budget
 			samples = append(samples, ask(solver, q, config))
 		}
 	}
-	return samples, nil
+	r.repetitions = append(r.repetitions, samples)
+	r.unplaced = cmp.Or(r.unplaced, errors.Join(append(others, solvers.Close(solver))...))
+	return nil
 }
 
 func ask(solver solvers.Solver, q solvers.Query, config Config) sample {
@@ -125,7 +128,7 @@ func ask(solver solvers.Solver, q solvers.Query, config Config) sample {
 	answer, err := solver.Solve(ctx, q)
 	took := clock() - start
 	answer.Changes = nil
-	return sample{answer, err, took}
+	return sample{answer, errors.Join(append(answer.Failures, err)...), took}
 }
 
 var epoch = time.Now()
@@ -157,6 +160,9 @@ func (r *Result) summarise(files []string) {
 		if s.answer.Status != solvers.Unknown {
 			r.decided = append(r.decided, s.took)
 		}
+	}
+	if r.unplaced != nil && len(r.Errors) == 0 { // otherwise it is most likely the same again
+		r.Errors = append(r.Errors, "starting or closing: "+r.unplaced.Error())
 	}
 	slices.Sort(times)
 	slices.Sort(r.decided)

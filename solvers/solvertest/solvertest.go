@@ -7,6 +7,7 @@ package solvertest
 
 import (
 	"context"
+	"errors"
 	"math/big"
 	"slices"
 	"testing"
@@ -42,6 +43,7 @@ func Run(t *testing.T, spec string, claim Claim) {
 	t.Run("trivial", s.trivial)
 	t.Run("operations", s.operations)
 	t.Run("deadline", s.deadline)
+	t.Run("wide deadline", s.wideDeadline)
 	t.Run("exhaustive", s.exhaustive)
 	t.Run("unforced", s.unforced)
 	t.Run("wide", s.wide)
@@ -57,8 +59,11 @@ type suite struct {
 func (s suite) expect(t *testing.T, q solvers.Query, want solvers.Status) solvers.Answer {
 	t.Helper()
 	a, err := s.solver.Solve(t.Context(), q)
-	if err != nil {
+	if err = errors.Join(append(a.Failures, err)...); err != nil {
 		t.Fatal(err)
+	}
+	if a.Reason == solvers.TimeOut {
+		t.Fatalf("%s ran out of time with no limit, for %q", a.Layer, describe(q))
 	}
 	if a.Status != want && (a.Status != solvers.Unknown || s.claim == Complete) {
 		t.Fatalf("%s says %v, want %v, for %q", a.Layer, a.Status, want, describe(q))
@@ -172,6 +177,9 @@ func (s suite) float(t *testing.T) {
 	x := p.Convert(expr.UIntToFloat, p.Var(0, 16), 64)
 	s.expect(t, solvers.Query{Pool: p, Goal: p.Binary(expr.FLt, x, p.Const(0, 64))}, solvers.Unsat)
 	s.expect(t, solvers.Query{Pool: p, Goal: p.Binary(expr.FLt, p.Const(0, 64), x)}, solvers.Sat)
+	// A variable that is met first below a float must still be in the model.
+	seven := p.Binary(expr.Eq, p.Var(0, 16), p.Const(7, 16))
+	s.expect(t, solvers.Query{Pool: p, Goal: p.Binary(expr.FLt, p.Const(0, 64), x), Path: []expr.Node{seven}}, solvers.Sat)
 }
 
 // deadline asks for the factors of a product of two large 64-bit numbers.
@@ -180,13 +188,32 @@ func (s suite) deadline(t *testing.T) {
 	x, y := p.ZeroExtend(p.Var(0, 64), 128), p.ZeroExtend(p.Var(1, 64), 128)
 	product := p.Binary(expr.Mul, p.Const(1<<64-59, 128), p.Const(0xc4ceb9fe1a85ec61, 128))
 	q := solvers.Query{Pool: p, Goal: p.Binary(expr.Eq, p.Binary(expr.Mul, x, y), product)}
+	s.expectStop(t, q)
+}
+
+// wideDeadline asks a query that takes far longer to encode than it is given.
+func (s suite) wideDeadline(t *testing.T) {
+	p := expr.NewPool()
+	x, y := p.Var(0, 1024), p.Var(1, 1024)
+	square := p.Binary(expr.Mul, x, x)
+	power := p.Binary(expr.Mul, square, square)
+	// Any odd x has a y for which this holds.
+	goal := p.Binary(expr.Eq, p.Binary(expr.Mul, power, y), p.Const(0xc4ceb9fe1a85ec61, 1024))
+	s.expectStop(t, solvers.Query{Pool: p, Goal: goal, Path: []expr.Node{p.Binary(expr.Ult, p.Const(99, 1024), x)}})
+}
+
+// expectStop gives a hard query too little time, and then too little budget. The solver must say so, and recover.
+func (s suite) expectStop(t *testing.T, hard solvers.Query) {
+	ask := func(ctx context.Context) {
+		a, err := s.solver.Solve(ctx, hard)
+		if err != nil || a.Status == solvers.Unsat || a.Status == solvers.Unknown && s.claim == Complete && a.Reason != solvers.TimeOut {
+			t.Fatalf("with the budget %d: got %v for the reason %q, and error %v", hard.Budget, a.Status, a.Reason, err)
+		}
+	}
 	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
 	defer cancel()
-	if a, err := s.solver.Solve(ctx, q); a.Status == solvers.Unsat || err != nil {
-		t.Fatalf("out of time: got %v and error %v", a.Status, err)
-	}
-	q.Budget = solvers.DefaultBudget
-	if a, err := s.solver.Solve(t.Context(), q); a.Status == solvers.Unsat || err != nil {
-		t.Fatalf("out of budget: got %v and error %v", a.Status, err)
-	}
+	ask(ctx)
+	hard.Budget = solvers.DefaultBudget
+	ask(t.Context())
+	s.trivial(t)
 }

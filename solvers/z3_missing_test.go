@@ -1,0 +1,5 @@
+//go:build !z3 || !cgo
+
+package solvers_test
+
+const builtWithZ3 = false
