@@ -31,8 +31,21 @@ func addTotals(a, b report.Totals) report.Totals {
 	if b.Queries > 0 {
 		b.MeanSolveSeconds = b.SolveSeconds / float64(b.Queries)
 	}
+	b.SolverErrors += a.SolverErrors
+	b.SolverMessages = addMessages(a.SolverMessages, b.SolverMessages)
 	b.Losses = addLosses(a.Losses, b.Losses)
 	return b
+}
+
+func addMessages(a, b []string) []string {
+	const most = 10
+	all := slices.Clone(a)
+	for _, message := range b {
+		if len(all) < most && !slices.Contains(all, message) {
+			all = append(all, message)
+		}
+	}
+	return all
 }
 
 func addLosses(a, b []report.Loss) []report.Loss {

@@ -85,6 +85,16 @@ func (b *Blocked) reason(command []string) *Reason {
 			Cause:  "The solver ran out of time on this condition.",
 			Advice: "If it checks a hash or a signature, build with the check left out. Otherwise add a seed that passes it, or try --solver z3.",
 		}
+	case search.SolverFailed:
+		return &Reason{
+			Cause:  "The solver failed on this condition: " + b.SolverError,
+			Advice: "Mend that back end, or choose another with --solver. --dump-queries saves the queries, to try with colorgo solve.",
+		}
+	case search.SolverGaveUp:
+		return &Reason{
+			Cause:  "The solver could not decide this condition, though it had time. Floating point is the usual reason.",
+			Advice: "Add a seed that passes it, or try another --solver.",
+		}
 	case search.Diverges:
 		return &Reason{
 			Cause:  "An input made to meet this condition took another path. The same bytes steer something that is not tracked, or the program does not repeat itself.",

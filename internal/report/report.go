@@ -49,6 +49,8 @@ type Blocked struct {
 	Conflict *Decision `json:"conflict,omitempty"`
 	Lost     []Frame   `json:"lost,omitempty"`
 	Loss     string    `json:"loss,omitempty"`
+	// SolverError has the name and the words of a back end that failed on the condition.
+	SolverError string `json:"solver_error,omitempty"`
 	// LostIn names the outside function that tracking was lost in.
 	LostIn string  `json:"lost_in,omitempty"`
 	SetAt  []Frame `json:"set_at,omitempty"`
@@ -93,6 +95,10 @@ type Totals struct {
 	TimeOuts         int64   `json:"time_outs"`
 	CorpusSize       int     `json:"corpus_size"`
 	CoveredBlocks    int     `json:"covered_blocks"`
+	// SolverErrors counts the times that a back end broke, gave a wrong model or was contradicted.
+	SolverErrors int64 `json:"solver_errors,omitempty"`
+	// SolverMessages holds the first few of those errors that differ.
+	SolverMessages []string `json:"solver_messages,omitempty"`
 	// Losses counts the places where traced runs lost hold of the input, the commonest first.
 	Losses []Loss `json:"losses,omitempty"`
 }
@@ -113,6 +119,7 @@ func NewTotals(p *graph.Program, stats search.Stats, losses []search.Loss) Total
 		ProgramSeconds: stats.ProgramTime.Seconds(), SolveSeconds: stats.SolveTime.Seconds(),
 		StoppedEarly: stats.StoppedEarly, Crashes: stats.Crashes, TimeOuts: stats.TimeOuts,
 		CorpusSize: stats.CorpusSize, CoveredBlocks: stats.CoveredBlocks,
+		SolverErrors: stats.SolverFailures.Count, SolverMessages: stats.SolverFailures.Messages,
 	}
 	if stats.Queries > 0 {
 		totals.MeanSolveSeconds = totals.SolveSeconds / float64(stats.Queries)
@@ -143,7 +150,7 @@ func NewTarget(p *graph.Program, name string, verdict *search.Verdict) Target {
 func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
 	const mostSuspects = 3
 	blocked := &Blocked{
-		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision),
+		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError,
 		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: FunctionName(obstacle.LostIn),
 		SetAt: NewStack(p, obstacle.Suspects[:min(len(obstacle.Suspects), mostSuspects)]),
 	}

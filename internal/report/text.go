@@ -50,6 +50,7 @@ func (r *Report) WriteText(out io.Writer, dir string, style TextStyle) error {
 	for i := range r.Targets {
 		w.target(&r.Targets[i])
 	}
+	w.solverErrors()
 	if !style.Brief {
 		w.summary()
 	}
@@ -168,6 +169,18 @@ func (w *textWriter) paragraph(label, text string) {
 	for _, sentence := range strings.SplitAfter(text, ". ") {
 		w.field(label, strings.TrimSpace(sentence))
 		label = ""
+	}
+}
+
+// solverErrors are told even in brief, and when every target was found: the user has something to mend.
+func (w *textWriter) solverErrors() {
+	totals := &w.report.Totals
+	if totals.SolverErrors == 0 {
+		return
+	}
+	fmt.Fprintf(w, "The solver failed %s:\n", Count(totals.SolverErrors, "time", "times"))
+	for _, message := range totals.SolverMessages {
+		fmt.Fprintln(w, " ", Plain(message))
 	}
 }
 

@@ -21,6 +21,10 @@ const (
 	SolverTimeOut Cause = "solver-time-out"
 	TrackingLost  Cause = "tracking-lost"
 	NotFromInput  Cause = "independent-of-input"
+	// SolverFailed means that a back end broke on the condition, gave a wrong model or was contradicted.
+	SolverFailed Cause = "solver-error"
+	// SolverGaveUp means that it answered unknown with time to spare.
+	SolverGaveUp Cause = "solver-gave-up"
 	// EarlierInput means that the condition tests a value which a branch on earlier input chooses.
 	EarlierInput Cause = "earlier-input"
 	// NoFault means that the place was reached, but the fault did not happen there.
@@ -45,6 +49,8 @@ type Obstacle struct {
 	Probe int32
 	// Conflict is an earlier branch that a Contradiction is with. It is nil if the condition can never hold.
 	Conflict *Decision
+	// SolverError is the failure, for SolverFailed.
+	SolverError string
 	// Lost is where tracking was lost, for TrackingLost, and Loss says how.
 	Lost []int32
 	Loss string
@@ -95,7 +101,10 @@ func (s *Search) explainMisses() error {
 	}
 	s.spent.queries.Store(queries)
 	s.spent.solveTime.Store(solveTime)
-	return w.close()
+	if err := w.close(); err != nil {
+		return err
+	}
+	return s.solverFailures.broken(1)
 }
 
 func (w *worker) explain(q *quest) {

@@ -13,7 +13,6 @@ import (
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/trace"
-	"github.com/colorgo/colorgo/solvers"
 )
 
 // explainRecords bounds the records lifted to explain one branch.
@@ -30,30 +29,42 @@ func (w *worker) explainDeviation(obstacle *Obstacle, d *deviation) (hanging []b
 	wanted.failures = uint32(max(1<<9/len(w.aim.open), 1<<5)) // which sets the solver's budget
 	wanted.mayShrink = true
 	obstacle.Decision = w.describe(wanted)
-	status, conflict := w.refute(wanted, obstacle.Offsets)
-	switch status {
-	case solvers.Unsat:
+	outcome, conflict := w.refute(wanted, obstacle.Offsets)
+	switch outcome {
+	case queryUnsat:
 		obstacle.Cause = Contradiction
 		if conflict != nil {
 			obstacle.Conflict = new(w.describeHeld(conflict))
 		}
-	case solvers.Sat:
+	case querySat:
 		return w.tryPassing(obstacle, d, wanted)
 	default:
-		obstacle.Cause = SolverTimeOut
+		w.explainUnsolved(obstacle, wanted, outcome)
 	}
 	return nil
 }
 
+// explainUnsolved explains a wish that got no input. Once the solver has failed on it, nothing shows that it is hard.
+func (w *worker) explainUnsolved(obstacle *Obstacle, wanted wish, outcome queryOutcome) {
+	switch obstacle.SolverError = w.solverFailures.at(w.flipper.blockOf(wanted)); {
+	case obstacle.SolverError != "":
+		obstacle.Cause = SolverFailed
+	case outcome == queryUndecided:
+		obstacle.Cause = SolverGaveUp
+	default:
+		obstacle.Cause = SolverTimeOut
+	}
+}
+
 // refute asks whether a wish can hold on its path. Unlike the search's queries, it frees the
 // whole input, so that Unsat is a true contradiction: with the event returned, or if that is nil, in itself.
-func (w *worker) refute(wanted wish, offsets []int32) (solvers.Status, *trace.Event) {
+func (w *worker) refute(wanted wish, offsets []int32) (queryOutcome, *trace.Event) {
 	f := &w.flipper
 	f.hasFocus = false
 	f.lifter.FocusAll(true, explainRecords)
 	value := f.lifter.Lift(wanted.event.Label)
 	if value == 0 {
-		return solvers.Unknown, nil
+		return queryTooLarge, nil
 	}
 	goal := wanted.condition(f.pool, value)
 	fits := f.pool.Binary(expr.Ule, f.lifter.Length(), f.pool.Const(uint64(w.options.MaxLength), 64))
@@ -63,11 +74,19 @@ func (w *worker) refute(wanted wish, offsets []int32) (solvers.Status, *trace.Ev
 			path, events = append(path, condition), append(events, event)
 		}
 	}
-	statusUpTo := func(last int) solvers.Status { return f.query(wanted, path[:last+1:last+1], goal).status }
-	if status := statusUpTo(len(path) - 1); status != solvers.Unsat {
-		return status, nil
+	upTo := func(last int) queryOutcome { return f.query(wanted, path[:last+1:last+1], goal).outcome }
+	outcome := upTo(len(path) - 1)
+	if outcome != queryUnsat {
+		return outcome, nil
 	}
-	return solvers.Unsat, events[sort.Search(len(path)-1, func(last int) bool { return statusUpTo(last) == solvers.Unsat })]
+	conflict := sort.Search(len(path)-1, func(last int) bool {
+		shorter := upTo(last)
+		if shorter == queryFailed { // the bisection would blame the wrong branch
+			outcome = queryFailed
+		}
+		return shorter == queryUnsat
+	})
+	return outcome, events[conflict]
 }
 
 // branchesBefore returns the earlier branches on an event's bytes, and on the bytes that those tie in.
@@ -93,9 +112,10 @@ func (f *flipper) branchesBefore(event *trace.Event, offsets []int32) []*trace.E
 
 // tryPassing explains a branch whose condition can be met, by running an input that meets it.
 func (w *worker) tryPassing(obstacle *Obstacle, d *deviation, wanted wish) (hanging []byte) {
-	input := w.flipper.solve(wanted).input
-	if input == nil { // it takes more of the input at once than the search's queries may change
-		obstacle.Cause = SolverTimeOut
+	solved := w.flipper.solve(wanted)
+	input := solved.input
+	if input == nil { // most often, it takes more of the input at once than the search's queries may change
+		w.explainUnsolved(obstacle, wanted, solved.outcome)
 		return nil
 	}
 	diverged := *obstacle

@@ -1,10 +1,8 @@
 package search
 
 import (
-	"math/bits"
 	"slices"
 	"sort"
-	"time"
 
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/internal/graph"
@@ -43,8 +41,8 @@ type flip struct {
 	input []byte // nil if none was found
 	// relaxed means that the input may leave the path before it gets to the event.
 	relaxed bool
-	// status is the solver's last word on the wish with its path.
-	status solvers.Status
+	// outcome is the solver's last word on the wish with its path.
+	outcome queryOutcome
 }
 
 // flipper makes inputs that change one decision of the current trace.
@@ -63,7 +61,7 @@ type flipper struct {
 }
 
 func (f *flipper) init(w *worker, solver solvers.Solver) {
-	f.w, f.solver, f.pool = w, solver, expr.NewPool()
+	f.w, f.solver, f.pool = w, loggedSolver{solver, &w.solverFailures}, expr.NewPool()
 	f.firstOutcome = make([]int32, len(w.atlas.Blocks))
 }
 
@@ -201,7 +199,7 @@ func (f *flipper) solve(wanted wish) flip {
 		}
 	}
 	if text != nil {
-		return flip{input: splice(f.trace.Input, text), relaxed: true, status: result.status}
+		return flip{input: splice(f.trace.Input, text), relaxed: true, outcome: result.outcome}
 	}
 	if wanted.relax && len(f.path) > 0 {
 		f.offsets = append(f.offsets[:0], own...)
@@ -209,7 +207,7 @@ func (f *flipper) solve(wanted wish) flip {
 		if relaxed.input == nil && len(f.path) > 0 {
 			relaxed = f.ask(wanted, scope{length: needsLength, keep: nothing})
 		}
-		return flip{input: relaxed.input, relaxed: true, status: result.status}
+		return flip{input: relaxed.input, relaxed: true, outcome: result.outcome}
 	}
 	return result
 }
@@ -278,11 +276,11 @@ func (f *flipper) ask(wanted wish, s scope) flip {
 	defer func() { f.w.clock.charge(f.lifter.Lifted()-lifted, costPerRecord) }()
 	value := f.lifter.Lift(wanted.event.Label)
 	if value == 0 {
-		return flip{}
+		return flip{outcome: queryTooLarge}
 	}
 	goal := wanted.condition(f.pool, value)
 	if holds, constant := f.pool.ConstValue(goal); constant && holds == 0 {
-		return flip{status: solvers.Unsat}
+		return flip{outcome: queryUnsat}
 	}
 	f.liftPath(wanted.event, s)
 	if s.length {
@@ -331,30 +329,6 @@ func (f *flipper) queryLengths(wanted wish, goal expr.Node) flip {
 		}
 	}
 	return result
-}
-
-func (f *flipper) query(wanted wish, path []expr.Node, goal expr.Node) flip {
-	const mostDoublings = 10
-	budget := firstBudget << min(bits.Len32(wanted.failures/4), mostDoublings)
-	began := time.Now()
-	answer, err := f.solver.Solve(f.w.ctx, solvers.Query{Pool: f.pool, Path: path, Goal: goal, Current: f.lifter.Current(), Budget: budget})
-	f.w.spent.solveTime.Add(int64(time.Since(began)))
-	f.w.spent.queries.Add(1)
-	if took := time.Since(began); logging && took > time.Millisecond {
-		f.w.log(nil, "slow query at %s: %v in %v by %s, budget %d", f.w.places(f.trace.Path[wanted.event.Step]), answer.Status, took, answer.Layer, budget)
-	}
-	f.w.clock.charge(int(answer.Work)+100, costPerWorkUnit)
-	if err != nil || answer.Status != solvers.Sat { // a back end that breaks costs one query
-		return flip{status: answer.Status}
-	}
-	input := f.lifter.Apply(answer)
-	if len(input) > f.w.options.MaxLength {
-		return flip{}
-	}
-	if input == nil {
-		input = []byte{}
-	}
-	return flip{input: input, status: solvers.Sat}
 }
 
 // changedBytes appends the offsets at which two inputs differ, as far as both go.

@@ -1,10 +1,14 @@
 package search
 
 import (
+	"context"
 	"fmt"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
+
+	"github.com/colorgo/colorgo/solvers"
 )
 
 const (
@@ -36,7 +40,7 @@ func (l *failureLog) add(err error) {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	l.Count++
-	if message := err.Error(); len(l.Messages) < mostFailureKinds && !slices.Contains(l.Messages, message) {
+	if message := oneLine(err); len(l.Messages) < mostFailureKinds && !slices.Contains(l.Messages, message) {
 		l.Messages = append(l.Messages, message)
 	}
 }
@@ -49,8 +53,10 @@ func (l *failureLog) addLost(err error, block int32) {
 	if l.lost++; l.byBlock == nil {
 		l.byBlock = map[int32]string{}
 	}
-	l.byBlock[block] = err.Error()
+	l.byBlock[block] = oneLine(err)
 }
+
+func oneLine(err error) string { return strings.ReplaceAll(err.Error(), "\n", "; ") }
 
 // at returns the last failure that cost a query about block, or "".
 func (l *failureLog) at(block int32) string {
@@ -59,18 +65,43 @@ func (l *failureLog) at(block int32) string {
 	return l.byBlock[block]
 }
 
-// broken returns an error if the solver has failed on every query, and on no fewer than least.
+// broken returns an error if the solver has answered no query, and failed on no fewer than least.
 func (l *failureLog) broken(least int) error {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	if l.answered.Load() || l.lost < least {
 		return nil
 	}
-	return fmt.Errorf("the solver failed on every query; mend it or choose another --solver: %s", l.Messages[0])
+	return fmt.Errorf("the solver has answered no query, so mend it or choose another --solver: %s", l.Messages[0])
 }
 
 func (l *failureLog) summary() SolverFailures {
 	l.mutex.Lock()
 	defer l.mutex.Unlock()
 	return SolverFailures{l.Count, slices.Clone(l.Messages)}
+}
+
+// loggedSolver tells a log what the errors of Solve do not.
+type loggedSolver struct {
+	solvers.Solver
+	log *failureLog
+}
+
+func (s loggedSolver) Solve(ctx context.Context, q solvers.Query) (solvers.Answer, error) {
+	answer, err := s.Solver.Solve(ctx, q)
+	for _, failure := range answer.Failures {
+		s.log.add(failure)
+	}
+	if answer.Status != solvers.Unknown && !s.log.answered.Load() {
+		s.log.answered.Store(true)
+	}
+	return answer, err
+}
+
+// Close only logs a failure, which has cost no query.
+func (s loggedSolver) Close() error {
+	if err := solvers.Close(s.Solver); err != nil {
+		s.log.add(err)
+	}
+	return nil
 }
