@@ -11,7 +11,7 @@ import (
 // Solver decides queries. It belongs to one goroutine at a time.
 type Solver interface {
 	// Solve reports Sat, Unsat or Unknown. A spent budget or an expired context gives Unknown.
-	// An error means that the solver itself broke, and is an [*Error]; it can still be asked the next query.
+	// An error means that the solver itself broke; it can still be asked the next query.
 	Solve(ctx context.Context, q Query) (Answer, error)
 }
 
@@ -74,7 +74,7 @@ const (
 	Incomplete Reason = "incomplete"
 )
 
-// Error is the failure of a back end: it broke, gave a wrong model, or was contradicted.
+// Error is how a solver from [New] tells the failure of a back end: it broke, gave a wrong model, or was contradicted.
 type Error struct {
 	Solver string // its spec
 	Err    error

@@ -50,7 +50,7 @@ func (r *Report) WriteText(out io.Writer, dir string, style TextStyle) error {
 	for i := range r.Targets {
 		w.target(&r.Targets[i])
 	}
-	w.solverErrors()
+	fmt.Fprint(w, r.SolverErrorText())
 	if !style.Brief {
 		w.summary()
 	}
@@ -172,16 +172,17 @@ func (w *textWriter) paragraph(label, text string) {
 	}
 }
 
-// solverErrors are told even in brief, and when every target was found: the user has something to mend.
-func (w *textWriter) solverErrors() {
-	totals := &w.report.Totals
-	if totals.SolverErrors == 0 {
-		return
+// SolverErrorText returns the lines that tell of a solver's failures, or "". They are due
+// even in brief, and when every target was found: the user has something to mend.
+func (r *Report) SolverErrorText() string {
+	if r.Totals.SolverErrors == 0 {
+		return ""
 	}
-	fmt.Fprintf(w, "The solver failed %s:\n", Count(totals.SolverErrors, "time", "times"))
-	for _, message := range totals.SolverMessages {
-		fmt.Fprintln(w, " ", Plain(message))
+	text := fmt.Sprintf("The solver failed %s:\n", Count(r.Totals.SolverErrors, "time", "times"))
+	for _, message := range r.Totals.SolverMessages {
+		text += "  " + Plain(message) + "\n"
 	}
+	return text
 }
 
 func (w *textWriter) summary() {

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"strings"
 	"sync"
 
 	"github.com/colorgo/colorgo/expr"
@@ -40,7 +41,7 @@ func Load(dir string, distinct bool) (*Corpus, error) {
 		seen = make(map[uint64]bool)
 	}
 	err := filepath.WalkDir(dir, func(path string, entry fs.DirEntry, err error) error {
-		if err != nil || entry.IsDir() || filepath.Ext(path) != ".smt2" {
+		if err != nil || entry.IsDir() || !strings.EqualFold(filepath.Ext(path), ".smt2") {
 			return err
 		}
 		if err := c.read(path, seen); err != nil {

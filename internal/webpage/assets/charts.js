@@ -38,7 +38,8 @@ function timeCard() {
   const rows = shares.map(([hue, name, seconds, note]) =>
     html('tr', html('td', html(`i.swatch.${hue}`), name), html('td.figure', duration(seconds)), html('td.note', note)));
   const runs = `${count(totals.stopped_early, 'run')} stopped early, ${totals.crashes.toLocaleString('en')} crashed and ` +
-    `${totals.time_outs.toLocaleString('en')} timed out. ${count(totals.corpus_size, 'input')} kept.`;
+    `${totals.time_outs.toLocaleString('en')} timed out. ${count(totals.corpus_size, 'input')} kept.` +
+    (totals.solver_errors ? ` The solver failed ${count(totals.solver_errors, 'time')}: ${(totals.solver_messages || []).join('; ')}` : '');
   return card('Where the time went', `whole search, ${count(jobs, 'worker')}`, html('div.bar', segments), html('table', rows), html('footer', runs));
 }
 
