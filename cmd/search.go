@@ -32,6 +32,10 @@ func (f *searchFlags) search(command *cobra.Command, s *subject, targets []targe
 	if err != nil {
 		return nil, withDiskAdvice(err)
 	}
+	if err := f.recheck(ctx, k, options.Run); err != nil {
+		return nil, withDiskAdvice(errors.Join(err, k.Close()))
+	}
+	f.noteStart(&k.Start, len(k.Pending()))
 	options.Targets, options.Store = k.Pending(), k
 	options.Seeds, options.MaxLength = f.startingInputs(k)
 	// A resumed search must not make the same random choices all over again.

@@ -41,7 +41,6 @@ func (f *searchFlags) openKeeper(s *subject, targets []target.Target) (*keeper, 
 	if err != nil {
 		return nil, fmt.Errorf("--out %s: %w", f.out, err)
 	}
-	f.noteStart(&folder.Start, len(folder.Pending()))
 	k := &keeper{Folder: folder, program: s.Program}
 	if f.sync == "" {
 		return k, nil

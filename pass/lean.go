@@ -16,17 +16,21 @@ import (
 // larger one it would try that with hundreds, which is slow to compile and to run.
 const maxBlocksToTag = 40
 
-// instrumentLean leaves f with counters and nothing else.
+// instrumentLean leaves f with counters, marks and nothing else.
 func (u *unit) instrumentLean(f *function) {
 	for i, block := range f.Blocks {
 		block.Insts = slices.DeleteFunc(block.Insts, u.isMarker)
 		if f.untraced {
 			u.keepDispatch(callOf(block))
-		} else if f.counted[i] {
+			continue
+		}
+		u.excuseCounters(block)
+		if f.counted[i] {
 			increment := u.addToCounter(f, block, constant.NewInt(types.I8, 1))
 			block.Insts = slices.Insert(block.Insts, headLength(block), increment...)
 		}
 	}
+	u.markBlocks(f)
 	rejoinTailCalls(f.Func)
 }
 
@@ -58,13 +62,15 @@ func (u *unit) addToCounter(f *function, block *llir.Block, amount value.Value) 
 	return []llir.Instruction{load, sum, store}
 }
 
-// newCounterTag gives counters a type of their own beside char, so that the optimiser knows that
-// they alias nothing of the program's, and may keep them in registers through a loop.
-func (u *unit) newCounterTag() ir.Node {
+func (u *unit) newCounterTag() ir.Node { return u.newTypeTag("colorgo counter") }
+
+// newTypeTag gives a table a type of its own beside char, so that the optimiser knows that
+// it aliases nothing of the program's, and may keep it in registers through a loop.
+func (u *unit) newTypeTag(name string) ir.Node {
 	root := "Simple C/C++ TBAA"
 	if u.isCPlusPlus {
 		root = "Simple C++ TBAA"
 	}
-	counter := u.NewNode(fmt.Sprintf(`!{!"colorgo counter", %s, i64 0}`, u.NewNode(fmt.Sprintf("!{!%q}", root))))
-	return u.NewNode(fmt.Sprintf("!{%s, %[1]s, i64 0}", counter))
+	kind := u.NewNode(fmt.Sprintf(`!{!%q, %s, i64 0}`, name, u.NewNode(fmt.Sprintf("!{!%q}", root))))
+	return u.NewNode(fmt.Sprintf("!{%s, %[1]s, i64 0}", kind))
 }

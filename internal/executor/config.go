@@ -85,6 +85,9 @@ func (c *Config) delivery() uint32 {
 	}
 }
 
+// PassesName reports whether the program is given the path of a saved input, and so could act on its name.
+func (c *Config) PassesName() bool { return c.delivery() == rt.InputInFile && c.InputPath == "" }
+
 // commandLine returns the program's name and arguments, with input for each "@@".
 func (c *Config) commandLine(input string) []string {
 	argv := []string{c.Program}

@@ -30,20 +30,21 @@ type Frame struct {
 type Alone struct {
 	Result
 	Stderr []byte
+	// Marked lists the blocks that lean bodies have marked ([graph.Marks]).
+	Marked []int32
 	// Stack, innermost first, is empty if the program took the crash's signal over.
 	Stack []Frame
 }
 
 // RunAlone runs the replay command on a saved file: lean bodies, the program's own main, the path as it is given,
-// random addresses, and no file of any other run. ProbeHit then tells of the probes that lean bodies set.
-// Only with backtrace does the runtime catch crashes, for their stack.
+// random addresses, and no file of any other run. Only with backtrace does the runtime catch crashes.
 func (e *Executor) RunAlone(path string, backtrace bool) (Alone, error) {
 	flags := uint32(requestAlone)
 	if backtrace {
 		flags |= requestBacktrace
 	}
 	result, stderr, err := e.runFresh(path, Lean, flags)
-	alone := Alone{Result: result, Stderr: stderr}
+	alone := Alone{Result: result, Stderr: stderr, Marked: setProbes(e.memory.marks())}
 	if backtrace {
 		alone.Stack = e.backtrace()
 	}
@@ -121,6 +122,7 @@ func (e *Executor) runFreshOnce(path string, j job) (result Result, stderr []byt
 	l.keepStderr, l.randomAddresses = true, j.mode == Lean && e.memory.progress.Findings&foundSanitizer == 0
 	e.memory.clearTrace()
 	clear(e.memory.probes)
+	clear(e.memory.marks())
 	e.memory.request.Flags, e.traceDecoded = j.flags, false
 	e.stats.Servers++
 	s, err := e.startServer(l)

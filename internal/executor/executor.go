@@ -162,9 +162,12 @@ func (e *Executor) DropTrace() {
 	_ = unix.Madvise(e.memory.trace, unix.MADV_REMOVE) // if this fails, the pages merely stay
 }
 
-// ProbeHit reports whether the last run set a probe: full bodies set all, and lean ones some.
+// ProbeHit reports whether the last run executed a line of a function that it followed.
 // After RunBatch it answers for watched probes only.
 func (e *Executor) ProbeHit(probe int32) bool { return e.memory.probes[probe] == 1 }
+
+// ProbesHit returns, in order, the probes for which ProbeHit is true.
+func (e *Executor) ProbesHit() []int32 { return setProbes(e.memory.probes) }
 
 // Covered returns the counted blocks that the last run entered. The slice is reused.
 func (e *Executor) Covered() []BlockCount {

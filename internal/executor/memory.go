@@ -193,6 +193,9 @@ func (m *memory) heed(c *changes) {
 	}
 }
 
+// marks lie where a run that is alone has no trace.
+func (m *memory) marks() []uint8 { return m.trace[backtraceSize:][:len(m.seen)] }
+
 func (m *memory) clearTrace() { clear(m.trace[:rt.TraceHeaderSize]) }
 
 func (m *memory) watchedProbeIsSet() bool {

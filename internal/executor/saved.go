@@ -32,7 +32,7 @@ func (w *workspace) present(c *Config, path string) (s *savedInput, err error) {
 	switch {
 	case c.InputPath != "":
 		s.name, s.copied = c.InputPath, true
-	case c.Extension != "" && !strings.HasSuffix(path, filepath.Ext(w.inputPath)):
+	case w.named && !strings.HasSuffix(path, filepath.Ext(w.inputPath)):
 		s.name, s.copied = w.inputPath, true
 	case w.dir != "":
 		s.name = s.path

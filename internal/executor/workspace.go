@@ -57,7 +57,7 @@ func (w *workspace) arrange(c *Config) (err error) {
 		return w.claim(c.InputPath)
 	case strings.Contains(c.Extension, "/"):
 		return fmt.Errorf("the extension %q holds a slash", c.Extension)
-	case c.Extension != "" || c.delivery() == rt.InputInFile && c.Graph != nil && c.Graph.Lookup("main") != nil:
+	case c.delivery() == rt.InputInFile && (c.Extension != "" || c.Graph != nil && c.Graph.Lookup("main") != nil):
 		folder, err := w.makeFolder(fastestFolder())
 		name := strings.TrimSuffix("input."+strings.TrimPrefix(c.Extension, "."), ".")
 		w.inputPath, w.named = filepath.Join(folder, name), true

@@ -2,9 +2,6 @@ package output
 
 import (
 	"encoding/json"
-	"fmt"
-	"os"
-	"path/filepath"
 	"sync"
 
 	"github.com/colorgo/colorgo/internal/graph"
@@ -20,13 +17,15 @@ type Folder struct {
 
 	program *graph.Program
 	sources report.Sources
+	targets []target.Target
 	pending []target.Target
 	// indices gives the position in the report of each pending target.
 	indices []int
 
 	mutex    sync.Mutex
 	recorder *recorder
-	staged   map[string]bool
+	// tryingCrash is held while the next crash's name is taken.
+	tryingCrash sync.Mutex
 }
 
 // Open takes a folder for a search, until Close. It refuses one that is in use, that a newer
@@ -36,31 +35,26 @@ func Open(dir string, plan Plan) (*Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	f := &Folder{program: plan.Program, staged: map[string]bool{}}
+	f := &Folder{program: plan.Program, targets: plan.Targets}
 	if f.recorder, f.Start, err = begin(c, &plan); err != nil {
 		c.lock.Close()
 		return nil, err
 	}
+	f.listPending()
+	return f, nil
+}
+
+func (f *Folder) listPending() {
+	f.pending, f.indices = nil, nil
 	for i, index := range f.recorder.header.ownTargets() {
 		if !f.recorder.Report.Targets[i].Found() {
-			f.pending, f.indices = append(f.pending, plan.Targets[index]), append(f.indices, i)
+			f.pending, f.indices = append(f.pending, f.targets[index]), append(f.indices, i)
 		}
 	}
-	return f, nil
 }
 
 // Pending returns the targets to search for. Settle and Finish count targets as it does.
 func (f *Folder) Pending() []target.Target { return f.pending }
-
-// Stage implements [search.Store].
-func (f *Folder) Stage(job int, input []byte) (string, error) {
-	name := fmt.Sprintf("%sinput%d%s", temporaryPrefix, job, f.recorder.header.Extension)
-	path := filepath.Join(f.recorder.dir, name)
-	f.mutex.Lock()
-	f.staged[path] = true
-	f.mutex.Unlock()
-	return path, writeAnew(path, input)
-}
 
 // Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
 func (f *Folder) Settle(pending int, verdict search.Verdict) error {
@@ -83,14 +77,6 @@ func (f *Folder) Queue(input []byte) error {
 	return nil
 }
 
-// Crash implements [search.Store].
-func (f *Folder) Crash(input []byte, stack []int32, status int) error {
-	crash := report.Crash{Status: status, Stack: report.NewStack(f.program, stack)}
-	f.mutex.Lock()
-	defer f.mutex.Unlock()
-	return f.recorder.recordCrash(crash, input)
-}
-
 // Flush writes the inputs that were queued since the last time.
 // Flush, Checkpoint and Finish must not run at the same time as each other.
 func (f *Folder) Flush() error { return f.recorder.queue.flush() }
@@ -107,7 +93,6 @@ func (f *Folder) Checkpoint(totals report.Totals) error {
 // Even beside an error it returns the report, which then has only what was saved.
 func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals, interrupted bool) (*report.Report, error) {
 	r := f.recorder
-	f.removeStaged()
 	err := f.Flush()
 	for i := range verdicts {
 		if err == nil && !r.Report.Targets[f.indices[i]].Found() {
@@ -121,15 +106,5 @@ func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals, interru
 	return r.Report, err
 }
 
-func (f *Folder) removeStaged() {
-	for path := range f.staged {
-		os.RemoveAll(path)
-	}
-	clear(f.staged)
-}
-
 // Close gives the folder up.
-func (f *Folder) Close() error {
-	f.removeStaged()
-	return f.recorder.close()
-}
+func (f *Folder) Close() error { return f.recorder.close() }

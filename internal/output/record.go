@@ -31,7 +31,7 @@ func newRecorder(c *claim, saved *Saved) (*recorder, error) {
 		journal: logFile{path: filepath.Join(c.dir, journalName), size: saved.journalSize},
 		queue:   newQueue(filepath.Join(c.dir, queueName)),
 	}
-	allNames := fileNames(saved.header.Targets, saved.header.Extension)
+	allNames := c.inputNames(saved.header)
 	for _, index := range saved.header.ownTargets() {
 		r.names = append(r.names, allNames[index])
 	}
@@ -67,14 +67,20 @@ func (r *recorder) recordTarget(index int, t report.Target, input []byte, detail
 	return WriteFile(r.dir, t.Input, input)
 }
 
-// recordCrash saves a crash, unless one like it is there.
+// nextCrashName returns the name that a crash would be saved under, or "" if there is no room or one like it is there.
+func (r *recorder) nextCrashName(crash *report.Crash) string {
+	if r.crashKeys[crashKey(crash)] || len(r.Report.Crashes) >= mostCrashes {
+		return ""
+	}
+	return freeName(r.dir, crashesDir+"/", len(r.Report.Crashes), r.header.Extension)
+}
+
+// recordCrash saves a crash, if it has a name to get.
 func (r *recorder) recordCrash(crash report.Crash, input []byte) error {
-	key := crashKey(&crash)
-	if r.crashKeys[key] || len(r.Report.Crashes) >= mostCrashes {
+	if crash.Input = r.nextCrashName(&crash); crash.Input == "" {
 		return nil
 	}
-	r.crashKeys[key] = true
-	crash.Input = fmt.Sprintf("%s/%d%s", crashesDir, len(r.Report.Crashes), r.header.Extension)
+	r.crashKeys[crashKey(&crash)] = true
 	return r.record(&event{Crash: &crash}, crash.Input, input)
 }
 

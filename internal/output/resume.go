@@ -22,6 +22,9 @@ type Start struct {
 func begin(c *claim, plan *Plan) (*recorder, Start, error) {
 	h := plan.header()
 	var start Start
+	if err := c.removeTrials(); err != nil {
+		return nil, start, err
+	}
 	if plan.Resume {
 		saved, err := read(c.dir)
 		switch {

@@ -14,10 +14,10 @@ import (
 
 	"golang.org/x/sys/unix"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/verdict"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -67,7 +67,7 @@ type Build struct {
 	config executor.Config
 	// The rest is nil for a program that colorgo did not build.
 	exec    *executor.Executor
-	atlas   *colour.Atlas
+	judge   *verdict.Judge
 	locator *locator
 }
 
@@ -85,7 +85,7 @@ func Open(config executor.Config, libraries []string) (*Build, error) {
 	if err != nil {
 		return nil, err
 	}
-	return &Build{config: config, exec: exec, atlas: colour.NewAtlas(program), locator: &locator{Finder: target.NewFinder(program)}}, nil
+	return &Build{config: config, exec: exec, judge: verdict.New(program, exec), locator: &locator{Finder: target.NewFinder(program)}}, nil
 }
 
 // Close ends the program.
@@ -131,17 +131,11 @@ func (b *Build) execute(outcome *Outcome) (executor.Result, error) {
 	} else {
 		outcome.Line = fmt.Sprintf("%s:%d", filepath.Base(outcome.Detail.Place.File), line)
 	}
-	var blocks []int32
-	for _, probe := range probes {
-		blocks = append(blocks, b.atlas.BlockOfProbe(probe))
+	evidence := b.judge.Examine(outcome.Input)
+	if outcome.Reached, err = evidence.Executes(probes); err != nil {
+		return executor.Result{}, err
 	}
-	reach := b.atlas.MayReach(blocks)
-	b.exec.Aim(reach.Colours, reach.Funcs, probes)
-	result, _, err := b.exec.Confirm(outcome.Input)
-	for _, probe := range probes {
-		outcome.Reached = outcome.Reached || b.exec.ProbeHit(probe)
-	}
-	return result, err
+	return evidence.Result()
 }
 
 // String tells an outcome in a sentence without a subject.

@@ -33,7 +33,8 @@ func TestSpellings(t *testing.T) {
 
 // TestReplayCommand has a shell run each command, which must hand the program the input.
 func TestReplayCommand(t *testing.T) {
-	const input, content = "it's $here", "a 'b' $c"
+	const input, content = "it's\t$here\n", "a 'b' $c\x1b\xff\n\n"
+	const odd = "\x1b[0m\t\u202e\xfe%s\\\n"
 	tests := map[string]struct {
 		report Report
 		want   string
@@ -42,11 +43,14 @@ func TestReplayCommand(t *testing.T) {
 		"file":        {Report{Command: []string{"dd", "status=none", "if=@@"}}, content},
 		"fixed path":  {Report{Command: []string{"cat", "fixed"}, Run: Run{InputPath: "fixed"}}, content},
 		"argument":    {Report{Command: []string{"printf", "%s", "<@@>"}, Run: Run{InputAsArgument: true}}, "<" + content + ">"},
+		"odd bytes":   {Report{Command: []string{"printf", "%s|", odd, "\n", ""}}, odd + "|\n||"},
+		"scratch":     {Report{Command: []string{"sh", "-c", `ls; cat "$0"`, "@@"}, Run: Run{Scratch: true}}, content},
 		"environment": {Report{Command: []string{"printenv", "MODE"}, Run: Run{Env: []string{"MODE=a b"}}}, "a b\n"},
 	}
 	for name, test := range tests {
-		shell := exec.Command("sh", "-c", test.report.ReplayCommand(input))
-		shell.Dir = t.TempDir()
+		test.report.Run.Dir = t.TempDir()
+		shell := exec.Command("sh", "-c", Plain(test.report.ReplayCommand(input)))
+		shell.Dir, shell.Env = test.report.Run.Dir, append(os.Environ(), "TMPDIR="+t.TempDir())
 		if err := os.WriteFile(filepath.Join(shell.Dir, input), []byte(content), 0o600); err != nil {
 			t.Fatal(err)
 		}

@@ -3,147 +3,105 @@ package search
 import (
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/search/verdict"
 )
 
-// judge settles the quests that the last run, whose path the route holds, may have fulfilled.
-// It reports whether it ran the program again.
+func (q *quest) measuresAllocation() bool { return verdict.NeedsTrace(q.Target) }
+
+// lastRun describes the last run, whose path the route holds. It is valid until the next.
+func (w *worker) lastRun(result executor.Result) *verdict.Run {
+	t := w.exec.Trace()
+	return &verdict.Run{Result: result, ProbeHit: w.exec.ProbeHit, Route: &w.route, Cut: t.Cut, Events: t.Events}
+}
+
+// judge settles the quests that the last run may have fulfilled. It reports whether it ran the program again.
 func (w *worker) judge(v *version, result executor.Result) (ranAgain bool) {
 	if !result.Hit && result.Outcome != executor.Crashed && w.faults.allocationLimit == 0 {
 		return false
 	}
-	crash, claims := w.lastCrash(result), w.fulfilled(w.aim.open, result)
-	var confirmed []*quest
-	var path []int32
-	if ranAgain = len(claims) > 0; ranAgain {
-		confirmed, path = w.confirm(v.input, claims)
+	run := w.lastRun(result)
+	crash := crashOf(run)
+	var claims, settled []*quest
+	for _, q := range w.aim.open {
+		if !q.done.Load() && w.verdicts.Meets(q.Target, run) {
+			claims = append(claims, q)
+		}
 	}
-	sought := slices.ContainsFunc(confirmed, func(q *quest) bool { return q.Fault != nil })
+	if ranAgain = len(claims) > 0; ranAgain {
+		settled = w.settleClaims(claims, v, slices.Clone(w.route.Path))
+	}
+	sought := slices.ContainsFunc(settled, func(q *quest) bool { return q.Fault != nil })
 	if w.firstCrashAt(crash) && !sought {
-		ranAgain = w.keepCrash(v.input, crash, result.Status) || ranAgain
+		w.keepCrash(v.input, crash, result.Status)
+		ranAgain = true
 	}
 	if len(crash.stack) > 0 {
 		w.faults.crashed[crash.stack[0]] = true
 	}
-	for _, q := range confirmed {
-		if w.settle(q, v, path) && !w.options.NoMinimise {
-			w.minimise(q, v.input)
-		}
-		if w.open() == 0 {
-			w.finish()
-		}
+	if w.open() == 0 {
+		w.finish()
 	}
 	return ranAgain
 }
 
-// fulfilled returns those of quests that the last run did all that they ask, short of a fault's details.
-func (w *worker) fulfilled(quests []*quest, result executor.Result) []*quest {
-	var met []*quest
-	for _, q := range quests {
-		if !q.done.Load() && w.fulfils(q, result) {
-			met = append(met, q)
+// settleClaims returns those of claims that an input has settled. One replay first sifts them all.
+func (w *worker) settleClaims(claims []*quest, v *version, path []int32) (settled []*quest) {
+	// A quest's lock also guards its file. Every worker takes them in the same order.
+	claims = slices.DeleteFunc(claims, func(q *quest) bool {
+		if q.mutex.Lock(); q.done.Load() {
+			q.mutex.Unlock()
+			return true
 		}
-	}
-	return met
-}
-
-func (w *worker) fulfils(q *quest, result executor.Result) bool {
-	if q.measuresAllocation() {
-		return w.hitsAll(q) && w.allocatesTooMuch(q)
-	}
-	if q.Fault != nil && (result.Outcome != executor.Crashed || len(w.route.Path) == 0) || !w.hitsAll(q) {
 		return false
+	})
+	if len(claims) == 0 {
+		return nil
 	}
-	if q.Fault != nil && !w.diesAt(q) {
-		return false
-	}
-	if len(q.Steps) == 1 && (!q.Place().Strict || q.Fault != nil) || q.Fault != nil && w.exec.Trace().Cut {
-		return true
-	}
-	at := position{probe: graph.None}
-	for i := range q.Steps {
-		if at = w.nextVisit(q, i, at); at.probe == graph.None {
-			return false
+	confirmed := w.confirm(v.input, claims)
+	for _, q := range claims {
+		if slices.Contains(confirmed, q) && w.settle(q, v, path, q == claims[0] || !w.options.Run.PassesName()) {
+			settled = append(settled, q)
 		}
+		q.mutex.Unlock()
 	}
-	return true
+	return settled
 }
 
-func (w *worker) hitsAll(q *quest) bool {
-	for _, step := range q.Steps {
-		if !slices.ContainsFunc(step.Probes, w.exec.ProbeHit) {
-			return false
-		}
-	}
-	return true
-}
-
-// position is a line's probe at a step of the path.
-type position struct{ step, probe int32 }
-
-// nextVisit returns the first time after a position that the run passes one of a quest's steps.
-func (w *worker) nextVisit(q *quest, index int, after position) position {
-	step, path := &q.Steps[index], w.route.Path
-	for at := after.step; int(at) < len(path); at++ {
-		if _, holds := slices.BinarySearch(q.blocks[index], path[at]); !holds || step.Strict && !followsChain(&w.route, at, step.Calls) {
-			continue
-		}
-		block := &w.atlas.Blocks[path[at]]
-		for probe := block.FirstLine; probe < block.FirstLine+block.NumLines; probe++ {
-			if (at > after.step || probe > after.probe) && slices.Contains(step.Probes, probe) && w.exec.ProbeHit(probe) {
-				return position{step: at, probe: probe}
+// confirm saves an input under the name of the first of claims, and returns those that its replay shows.
+func (w *worker) confirm(input []byte, claims []*quest) (confirmed []*quest) {
+	w.check(w.options.Store.Try(claims[0].index, input, func(file string) {
+		evidence := w.verdicts.Examine(file)
+		for _, q := range claims {
+			switch doubt, err := evidence.Doubt(q.Target); {
+			case err != nil:
+				w.check(err)
+			case doubt == "":
+				confirmed = append(confirmed, q)
+			case doubt != verdict.OtherFault:
+				q.verdict.Doubt = doubt
 			}
 		}
-	}
-	return position{probe: graph.None}
+	}))
+	return confirmed
 }
 
-func followsChain(route *colour.Route, step int32, calls [][]int32) bool {
-	for _, call := range slices.Backward(route.Stack(step)[1:]) {
-		if len(calls) > 0 && slices.Contains(calls[0], call) {
-			calls = calls[1:]
-		}
-	}
-	return len(calls) == 0
-}
-
-// confirm saves an input and runs it in a fresh process. It returns those of claims that hold there, and the run's path.
-func (w *worker) confirm(input []byte, claims []*quest) ([]*quest, []int32) {
-	file, err := w.options.Store.Stage(w.job, input)
-	if !w.check(err) {
-		return nil, nil
-	}
-	result, stderr, err := w.exec.Confirm(file)
-	if !w.check(err) {
-		return nil, nil
-	}
-	path := slices.Clone(w.exec.Trace().Path)
-	w.route.Follow(w.painter, path)
-	return slices.DeleteFunc(slices.Clone(claims), func(q *quest) bool {
-		if q.measuresAllocation() { // only a trace shows a size, and one has
-			return !w.hitsAll(q)
-		}
-		return !w.fulfils(q, result) || !w.faultMatches(q, file, result, stderr)
-	}), path
-}
-
-// settle records a confirmed input, unless another worker was first.
-func (w *worker) settle(q *quest, v *version, path []int32) bool {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	if q.done.Load() {
+// settle records the shortest input that it can soon confirm under the quest's own name. The version's input may have been already.
+func (w *worker) settle(q *quest, v *version, path []int32, confirmed bool) bool {
+	input := v.input
+	if smaller, smallerPath := w.minimise(q, input); smaller != nil && len(w.confirm(smaller, []*quest{q})) > 0 {
+		input, path = smaller, smallerPath
+	} else if !confirmed && len(w.confirm(input, []*quest{q})) == 0 {
 		return false
 	}
-	verdict := &q.verdict
-	verdict.Status, verdict.Input, verdict.History, verdict.Path = Reached, v.input, v.history(), path
+	found := &q.verdict
+	found.Status, found.Input, found.History, found.Path, found.Doubt = Reached, input, v.history(), path, ""
 	if q.Fault != nil {
-		verdict.Status = Reproduced
+		found.Status = Reproduced
 	}
-	w.stamp(verdict)
-	verdict.Approach = append(verdict.Approach, Milestone{Elapsed: verdict.Elapsed, Block: q.blocks[len(q.blocks)-1][0]})
-	w.check(w.options.Store.Settle(q.index, *verdict))
+	w.stamp(found)
+	found.Approach = append(found.Approach, Milestone{Elapsed: found.Elapsed, Block: q.blocks[len(q.blocks)-1][0]})
+	w.check(w.options.Store.Settle(q.index, *found))
 	q.done.Store(true)
 	w.settled.Add(1)
 	return true

@@ -1,10 +1,10 @@
 package search
 
 import (
-	"slices"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/search/verdict"
 )
 
 const (
@@ -16,61 +16,52 @@ const (
 	worthConfirming = 8
 )
 
-// minimise replaces a quest's confirmed input by a shorter one that ends the same way, if it soon finds one.
-func (w *worker) minimise(q *quest, input []byte) {
-	if len(input) <= worthConfirming {
-		return
+// minimise returns a much shorter input that ends the same way, with its path, or nil if it soon finds none.
+func (w *worker) minimise(q *quest, input []byte) (smaller []byte, path []int32) {
+	if w.options.NoMinimise || len(input) <= worthConfirming {
+		return nil, nil
 	}
 	deadline := w.clock.now() + max(minimiseFloor, w.clock.now()/minimiseShare/time.Duration(len(w.quests)))
 	if q.Fault != nil { // a person will debug this input, and the search was not what took their time
 		deadline += 50 * time.Millisecond
 	}
+	mode := executor.Guided
+	if q.measuresAllocation() {
+		mode = executor.Traced
+	}
 	// A shorter input that crashes where the original did not may owe its path to undefined behaviour.
 	w.allow(0, executor.Guided)
 	w.exec.SetEarlyStop(false)
 	defer w.exec.SetEarlyStop(true)
-	original, ok := w.run(input, q.judgingMode())
-	holds := func(candidate []byte) bool {
-		result, ok := w.run(candidate, q.judgingMode())
-		if !ok || result.Outcome != original.Outcome {
-			return false
-		}
-		w.route.Follow(w.painter, w.exec.Trace().Path)
-		return w.fulfils(q, result)
-	}
+	original, ok := w.run(input, mode)
 	if !ok {
-		return
+		return nil, nil
 	}
 	w.allow(max(1, original.Duration/2), executor.Guided)
-	smaller := shrink(input, holds, func() bool { return w.err == nil && w.clock.now() < deadline })
+	smaller = verdict.Minimise(input, func(candidate []byte) bool {
+		run := w.runToJudge(candidate, mode)
+		holds := run != nil && run.Outcome == original.Outcome && w.verdicts.Meets(q.Target, run)
+		if holds {
+			path = append(path[:0], run.Route.Path...)
+		}
+		return holds
+	}, w.until(deadline))
 	if len(input)-len(smaller) < worthConfirming {
-		return
+		return nil, nil
 	}
-	if confirmed, path := w.confirm(smaller, []*quest{q}); len(confirmed) > 0 {
-		q.mutex.Lock()
-		defer q.mutex.Unlock()
-		q.verdict.Input, q.verdict.Path = smaller, path
-		w.check(w.options.Store.Settle(q.index, q.verdict))
-	}
+	return smaller, path
 }
 
-// shrink cuts the tail by bisection, then removes ever smaller pieces, while holds and goOn allow.
-func shrink(input []byte, holds func([]byte) bool, goOn func() bool) []byte {
-	for tooShort := -1; len(input)-tooShort > 1 && goOn(); {
-		if length := (tooShort + len(input)) / 2; holds(input[:length]) {
-			input = input[:length]
-		} else {
-			tooShort = length
-		}
+// runToJudge returns nil if the program could not be run.
+func (w *worker) runToJudge(input []byte, mode executor.Mode) *verdict.Run {
+	result, ok := w.run(input, mode)
+	if !ok {
+		return nil
 	}
-	for size := len(input) / 2; size > 0; size /= 2 {
-		for start := 0; start+size < len(input) && goOn(); {
-			if candidate := slices.Concat(input[:start], input[start+size:]); holds(candidate) {
-				input = candidate
-			} else {
-				start += size
-			}
-		}
-	}
-	return input
+	w.route.Follow(w.painter, w.exec.Trace().Path)
+	return w.lastRun(result)
+}
+
+func (w *worker) until(deadline time.Duration) func() bool {
+	return func() bool { return w.err == nil && w.clock.now() < deadline }
 }

@@ -52,14 +52,15 @@ type Options struct {
 
 // Store keeps what a search finds. Workers call it concurrently.
 type Store interface {
-	// Stage writes an input to a file that is the job's own, for a confirming run.
-	Stage(job int, input []byte) (path string, err error)
-	// Settle records a target's confirmed input. It is called again if a smaller one is confirmed.
+	// Try saves an input under the name that it would have as the target's, for as long as replay takes.
+	// Only one worker at a time tries or settles a target.
+	Try(target int, input []byte, replay func(path string)) error
+	// Settle records a target's confirmed input.
 	Settle(target int, verdict Verdict) error
 	// Queue records an input that joined the corpus.
 	Queue(input []byte) error
-	// Crash records the first input that crashed with this stack: blocks, innermost first.
-	Crash(input []byte, stack []int32, status int) error
+	// TryCrash saves an input that crashed with this stack (blocks, innermost first), and keeps it if crashes says so.
+	TryCrash(input []byte, stack []int32, status int, crashes func(path string) bool) error
 }
 
 // Status is the verdict on a target.
@@ -87,6 +88,8 @@ type Verdict struct {
 	Executions, Queries int64
 	// Approach shows how the distance fell.
 	Approach []Milestone
+	// Doubt says how the replay differed, if a run got to the target but its replay did not.
+	Doubt string
 	// Obstacle explains NotReached. It is nil if the search never ran the program.
 	Obstacle *Obstacle
 }

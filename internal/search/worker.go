@@ -9,6 +9,7 @@ import (
 	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/mutate"
+	"github.com/colorgo/colorgo/internal/search/verdict"
 	"github.com/colorgo/colorgo/solvers"
 )
 
@@ -22,6 +23,10 @@ type worker struct {
 	clock  clock
 	exec   *executor.Executor
 	pace   pace
+
+	verdicts *verdict.Judge
+	// failedCrashes counts, by crash site, the inputs whose replay did not crash.
+	failedCrashes map[uint64]int
 
 	aim     aim
 	painter *colour.Painter
@@ -66,8 +71,9 @@ func (s *Search) newWorker(ctx context.Context, job int) (*worker, error) {
 	blocks := len(s.atlas.Blocks)
 	w := &worker{
 		Search: s, job: job, ctx: ctx, exec: exec,
-		random:  rand.New(rand.NewPCG(s.options.RandomSeed, uint64(job))),
-		clock:   clock{started: s.started, estimated: s.options.MaxExecutions != 0},
+		random:   rand.New(rand.NewPCG(s.options.RandomSeed, uint64(job))),
+		clock:    clock{started: s.started, estimated: s.options.MaxExecutions != 0},
+		verdicts: verdict.New(s.options.Run.Graph, exec), failedCrashes: map[uint64]int{},
 		painter: colour.NewPainter(s.atlas),
 		covered: make([]bool, blocks), failures: make([]uint32, blocks), losses: map[lossSite]int64{},
 	}

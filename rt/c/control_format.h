@@ -48,7 +48,8 @@ enum cg_request_flag {
     CG_INPUT_READY = 16, /* the input file needs no writing */
     CG_LOAD_LOCALE = 32, /* the program calls setlocale, so the server should load the user's */
     CG_INPUT_TOUCHED = 64, /* another process has had the input file since the last request */
-    CG_ALONE = 128,        /* with CG_FORK_FIRST: the runtime leaves the run alone, and only the probes are shared */
+    CG_ALONE = 128,        /* with CG_FORK_FIRST: the runtime leaves the run alone,
+                              and shares only the marks, which lie CG_BACKTRACE_SIZE into the trace's room */
     /* With CG_ALONE: a crash leaves its stack where a trace would lie, innermost first. Each frame is a line
        with an address in an ELF file, in hexadecimal, a space, and that file's path unless it is the executable. */
     CG_BACKTRACE = 256,

@@ -86,6 +86,16 @@ static int list_library_if_it_holds(struct dl_phdr_info *library, size_t size, v
     return 1;
 }
 
+/* Only a run that is alone has its marks read. Others write theirs where no restore has to clear them. */
+static uint8_t *marks_of(const struct cg_unit *unit) {
+    static uint8_t *unread;
+    if (cg_control.request->flags & CG_ALONE)
+        return CG_TABLE(uint8_t, trace) + CG_BACKTRACE_SIZE + unit->first_block;
+    if (!unread && !(unread = cg_reserve(cg_control.request->num_blocks + 1)))
+        cg_fail(ENOMEM);
+    return unread;
+}
+
 void __colorgo_register(struct cg_module *module) {
     if (!cg_control.request)
         return;
@@ -103,6 +113,7 @@ void __colorgo_register(struct cg_module *module) {
         return;
     }
     module->probes = CG_TABLE(uint8_t, probes) + unit->first_probe;
+    module->marks = marks_of(unit);
     module->first_block = unit->first_block;
     module->next = modules;
     modules = module;

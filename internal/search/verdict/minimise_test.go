@@ -1,4 +1,4 @@
-package search
+package verdict
 
 import (
 	"bytes"
@@ -10,7 +10,7 @@ func TestShrinkKeepsOnlyWhatMatters(t *testing.T) {
 		_, rest, opened := bytes.Cut(input, []byte("<"))
 		return opened && bytes.Contains(rest, []byte(">"))
 	}
-	if got := shrink([]byte("some text <and a tag> and a long tail"), holds, func() bool { return true }); string(got) != "<>" {
+	if got := Minimise([]byte("some text <and a tag> and a long tail"), holds, func() bool { return true }); string(got) != "<>" {
 		t.Errorf("shrank to %q", got)
 	}
 }
