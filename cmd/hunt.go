@@ -10,6 +10,7 @@ import (
 	"github.com/colorgo/colorgo/internal/crash"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/hunt"
+	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/patch"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -60,9 +61,15 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
+	if err := output.CheckFree(f.out, output.HuntName, output.SummaryName); err != nil {
+		return err
+	}
 	if built, err := crash.BuiltWith(s.path, "address"); err == nil && !built {
 		f.display.note("without -fsanitize=address, an access just outside its object goes unnoticed")
+	} else if built && !strings.Contains(f.sanitizerOptions(asanOptions), detectUseAfterReturn) {
+		f.addSanitizerOption(asanOptions, detectUseAfterReturn+"=1")
 	}
+	f.haltOnMemoryErrors(s)
 	f.haltOnUndefined()
 	f.options.NoEarlyStop = true // a crash anywhere is a finding
 	outcome, err := f.search(command, s, targets)
@@ -71,7 +78,7 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 	}
 	examiner := hunt.Examiner{
 		Finder: s.Finder, Dir: f.out,
-		Replay:  func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input, true) },
+		Replay:  func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input, false) },
 		Accepts: func(input string) bool { return f.own.crashes(&f.searchFlags, s, input) },
 	}
 	result := &hunt.Result{Version: hunt.Version, Places: places, Targets: len(targets)}
@@ -93,35 +100,10 @@ func (f *huntFlags) chooseTargets(s *subject) (targets []target.Target, places i
 	options.Matches = func(death target.Death) bool {
 		return !death.StackUnknown && f.own.crashes(&f.searchFlags, s, death.Input)
 	}
-	if options.Changed, err = changedProbes(s, f.recent); err != nil && f.recent != "" {
+	if options.Changed, err = patch.RecentProbes(f.recent, s.Finder); err != nil && f.recent != "" {
 		return nil, 0, fmt.Errorf("--recent %s: %w", f.recent, err)
 	}
 	return hunt.Targets(s.Finder, options)
-}
-
-// changedProbes returns the probes of the lines that a range of commits changes. An empty range means the latest few.
-func changedProbes(s *subject, revisions string) ([]int32, error) {
-	if revisions == "" {
-		commits, err := git("rev-list", "--first-parent", "--max-count=11", "HEAD")
-		if err != nil {
-			return nil, err
-		}
-		text := strings.TrimSpace(string(commits))
-		revisions = text[strings.LastIndex(text, "\n")+1:]
-	}
-	files, err := gitChanges(revisions)
-	if err != nil {
-		return nil, err
-	}
-	plan, err := patch.NewPlan(files, s.Finder)
-	if err != nil {
-		return nil, err
-	}
-	var probes []int32
-	for i := range plan.Targets {
-		probes = append(probes, plan.Targets[i].Place().Probes...)
-	}
-	return probes, nil
 }
 
 func newHeaderCommand() *cobra.Command {

@@ -3,14 +3,15 @@ package cmd
 import (
 	"errors"
 	"fmt"
-	"os"
-	"strings"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
 
 	"github.com/colorgo/colorgo/internal/crash"
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/repro"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -31,7 +32,7 @@ func newReproCommand() *cobra.Command {
 		Long: `Turn a crash report into an input that crashes the same way: with the same
 kind of fault, and the same frames of the program.
 
-The report may come from AddressSanitizer, UBSan, gdb or Valgrind, or be the
+The report may come from a sanitizer, libFuzzer, gdb or Valgrind, or be the
 message of a failed assertion. Build the program with colorgo cc, and with the
 sanitizer that the report needs.
 
@@ -73,28 +74,52 @@ func (f *reproFlags) repro(command *cobra.Command, args []string) error {
 		return err
 	}
 	if len(outcome.Targets) > 0 && !outcome.Targets[0].Found() {
-		if others := plan.OtherFaults(); len(others) > 0 {
-			f.display.note("runs crashed at the report's place with %s, where the report has %s", strings.Join(others, " and "), reported.Title())
-		}
+		f.noteDifferences(plan, outcome)
 		f.own.noteRefusals(&f.display)
 	}
 	return f.conclude(command, outcome)
 }
 
+// noteDifferences tells of the crashes that came close to the report's.
+func (f *reproFlags) noteDifferences(plan *repro.Plan, outcome *report.Report) {
+	differences := plan.Differences()
+	for _, difference := range differences {
+		f.display.note("%s", difference)
+	}
+	for _, c := range outcome.Crashes {
+		top := slices.IndexFunc(c.Stack, func(frame report.Frame) bool { return !target.IsSystemHeader(frame.File) })
+		if len(differences) == 0 && f.own.refusals.Load() == 0 && top >= 0 && plan.InSameFunction(c.Stack[top].Function) {
+			f.display.note("%s crashes in %s too, but not on the report's line under the report's callers", filepath.Join(f.out, c.Input), c.Stack[top].Function)
+			return
+		}
+	}
+}
+
 // prepare sets the search up for the report's fault.
 func (f *reproFlags) prepare(s *subject, reported *crash.Report, plan *repro.Plan) {
 	fault := plan.Target.Fault
+	if fault == nil {
+		return
+	}
+	f.haltOnMemoryErrors(s)
 	if reported.Kind == crash.Undefined {
 		f.haltOnUndefined()
 	}
 	if reported.Kind == crash.LargeAllocation {
-		f.addSanitizerOption("ASAN_OPTIONS", fmt.Sprintf("max_allocation_size_mb=%d", max((fault.Size-1)>>20, 1)))
+		variable := asanOptions
+		if reported.Sanitizer() == "memory" {
+			variable = msanOptions
+		}
+		f.addSanitizerOption(variable, fmt.Sprintf("max_allocation_size_mb=%d", max((fault.Size-1)>>20, 1)))
+		f.overrideSanitizerOption(variable, "allocator_may_return_null=0")
+	}
+	if reported.Name == crash.UseAfterReturn {
+		f.addSanitizerOption(asanOptions, detectUseAfterReturn+"=1")
+	}
+	if plan.ComparesHeapStacks() && reported.Sanitizer() == "address" { // optimised code has no frame pointers
+		f.addSanitizerOption(asanOptions, "fast_unwind_on_malloc=0")
 	}
 	f.options.NoEarlyStop = f.options.NoEarlyStop || fault.Beneath
-	plan.Symbolize = func(input string) []byte {
-		replayed, _ := f.replay(s, s.path, input, true) // with no report, the doubt is left standing
-		return replayed.Stderr
-	}
 	f.own.require(&f.searchFlags, s, fault)
 }
 
@@ -108,19 +133,6 @@ func requireSanitizer(s *subject, reported *crash.Report) error {
 		return fmt.Errorf("%s cannot show a %s: compile and link it with -fsanitize=%s", s.command[0], reported.Title(), needed)
 	}
 	return err
-}
-
-// haltOnUndefined makes a failed check of UBSan a crash.
-func (f *searchFlags) haltOnUndefined() { f.addSanitizerOption("UBSAN_OPTIONS", "halt_on_error=1") }
-
-func (f *searchFlags) addSanitizerOption(variable, option string) {
-	value := os.Getenv(variable)
-	for _, entry := range f.run.Env {
-		if given, ok := strings.CutPrefix(entry, variable+"="); ok {
-			value = given
-		}
-	}
-	f.run.Env = append(f.run.Env, variable+"="+strings.TrimPrefix(value+":"+option, ":"))
 }
 
 // runConfig says how to run a build of the subject outside the search.

@@ -1,11 +1,12 @@
 package crash
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
-	"syscall"
 
 	"github.com/colorgo/colorgo/internal/textfile"
 )
@@ -19,7 +20,11 @@ func Parse(data []byte) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := scan(text)
+	lines, err := keepCrashingThread(cleanLines(text))
+	if err != nil {
+		return nil, err
+	}
+	report, err := scan(lines)
 	switch {
 	case err != nil:
 		return nil, err
@@ -30,30 +35,23 @@ func Parse(data []byte) (*Report, error) {
 	case !slices.ContainsFunc(report.Stack, func(f Frame) bool { return f != Frame{} }):
 		return nil, errors.New("the report's stack has addresses but no names: make it again with a symbolizer, or pass it through asan_symbolize")
 	}
+	report.Source = quotedSource(lines, report.Stack[0])
 	return report, nil
 }
 
-// Of tells how a run crashed, from its stderr and its signal. The stacks may be empty.
-func Of(stderr []byte, signal int) *Report {
-	// The fault that ended the run comes after any that UBSan let pass.
-	text := string(stderr)
-	if at := max(strings.LastIndex(text, "==ERROR: "), strings.LastIndex(text, "==WARNING: MemorySanitizer")); at >= 0 &&
-		!strings.Contains(text[at:], "Sanitizer: ABRT") {
-		text = text[at:]
-	}
-	kind := Unstated
-	for _, known := range signals {
-		if known.number == syscall.Signal(signal) {
-			kind = known.kind
+// quotedSource returns the text that gdb shows for a frame's line, right after the frame, or "".
+func quotedSource(lines []string, frame Frame) string {
+	place, start := fmt.Sprintf(") at %s:%d", frame.File, frame.Line), fmt.Sprintf(" %d ", frame.Line)
+	for i, line := range lines[:len(lines)-1] {
+		if strings.HasSuffix(line, place) {
+			_, text, _ := strings.Cut(" "+lines[i+1], start)
+			if _, _, isFrame := parseFrame(lines[i+1]); isFrame || strings.Contains(text, frame.File) { // it has not found the file
+				return ""
+			}
+			return strings.TrimSpace(text)
 		}
 	}
-	// Whatever reports a fault aborts. After another signal, stderr holds only the program's own words.
-	if kind == Abort {
-		if report, _ := scan(text); report != nil && report.Kind != Unstated {
-			return report
-		}
-	}
-	return &Report{Kind: kind}
+	return ""
 }
 
 // scanner gathers a report line by line.
@@ -61,13 +59,22 @@ type scanner struct {
 	report *Report
 	// named is the place that the headline gives, for a report that turns out to have no stack.
 	named []Frame
+	// followed means that another headline came before any frame, so the stack may be that one's.
+	followed bool
 	// filling is the stack that frames go to. It is nil within a stack of no interest.
 	filling *[]Frame
+	// owner is the frame of the stack that holds the faulting address.
+	owner []Frame
+	// refusal is why the first fault cannot be solved for. A crash may still follow it.
+	refusal error
 }
 
-func scan(text string) (*Report, error) {
+func scan(lines []string) (*Report, error) {
 	var s scanner
-	for _, line := range cleanLines(text) {
+	for _, line := range lines {
+		if s.report != nil && len(s.report.Stack) > 0 && isLocal(line) {
+			continue
+		}
 		if frame, first, ok := parseFrame(line); ok {
 			s.addFrame(frame, first)
 			continue
@@ -81,17 +88,34 @@ func scan(text string) (*Report, error) {
 			break
 		}
 		switch {
-		case err != nil && s.report == nil:
+		case err != nil && s.report == nil && strings.Contains(line, LibFuzzer): // it ends the run, and what follows is of that
 			return nil, err
+		case err != nil && s.report == nil:
+			s.refusal = cmp.Or(s.refusal, err)
 		case headline != nil && s.report == nil:
 			s.begin(headline, line)
 		case headline != nil && len(s.named) > 0 && len(headline.Stack) > 0:
 			return s.finish(), nil // the next of a series of messages
 		case s.report != nil:
+			s.followed = s.followed || headline != nil || err != nil
 			s.addText(line)
 		}
 	}
+	if s.report == nil {
+		return nil, s.refusal
+	}
 	return s.finish(), nil
+}
+
+var localVariable = pattern(`(?:^|\s)[A-Za-z_]\w* = .*"`)
+
+// isLocal recognises a variable of gdb's "bt full" that holds a string, which may look like any line of a report.
+func isLocal(line string) bool {
+	if !strings.Contains(line, " = ") {
+		return false
+	}
+	at := localVariable().FindStringIndex(line)
+	return at != nil && !numberedFrame().MatchString(line[:at[0]])
 }
 
 func (s *scanner) begin(headline *Report, line string) {
@@ -101,7 +125,7 @@ func (s *scanner) begin(headline *Report, line string) {
 }
 
 func (s *scanner) addFrame(frame Frame, first bool) {
-	if s.report == nil {
+	if s.report == nil && s.refusal == nil {
 		s.begin(&Report{Tool: GDB, Kind: Unstated}, "")
 	}
 	if s.filling == nil {
@@ -121,27 +145,34 @@ func (s *scanner) addText(line string) {
 	s.report.note(line)
 	switch {
 	case len(s.report.Stack) == 0:
-	case has("freed by thread") || has(" block of size ") && has("free'd"):
+	case has("freed by thread") || has(" block of size ") && has("free'd") || has("Previous write of size"):
 		s.filling = &s.report.Freed
-	case has("allocated by thread") || has("Block was alloc'd") || has(" block of size ") && has("alloc'd"):
+	case has("allocated by thread") || has("Block was alloc'd") || has(" block of size ") && has("alloc'd") ||
+		has("was created by a heap allocation"):
 		s.filling = &s.report.Allocated
-	case has("is located in stack") || has("created by") || has("was created") || has("was stored"):
+	case has("is located in stack"):
+		s.filling = &s.owner
+	case has("created by") || has("was created") || has("was stored"):
 		s.filling = nil
 	}
 }
 
 func (s *scanner) finish() *Report {
 	r := s.report
-	if r == nil {
-		return nil
+	// UBSan goes on after its message, and the program may die of something else.
+	unrelated := s.followed && r.Kind == Undefined && len(s.named) > 0 && !slices.ContainsFunc(r.Stack, func(f Frame) bool {
+		return f.Line == s.named[0].Line && path.Base(f.File) == path.Base(s.named[0].File)
+	})
+	if unrelated {
+		*r = Report{Tool: r.Tool, Kind: r.Kind, Name: r.Name}
 	}
 	if len(r.Stack) == 0 {
 		r.Stack = s.named
 	}
-	failsAssertion := func(f Frame) bool { return strings.HasSuffix(f.Function, "__assert_fail") }
-	if (r.Kind == Abort || r.Kind == Unstated) && slices.ContainsFunc(r.Stack, failsAssertion) {
-		r.Kind = Assertion
+	if len(s.owner) > 0 {
+		r.Variable.Owner = s.owner[len(s.owner)-1]
 	}
+	r.explainAbort()
 	return r
 }
 

@@ -1,7 +1,7 @@
 // Package crash reads crash reports as people paste them.
 //
 // It knows the reports of AddressSanitizer and its kin, UBSan, gdb and Valgrind, and
-// the messages of failed assertions. Each line is matched wherever its known part
+// what libraries say before they abort. Each line is matched wherever its known part
 // begins, so log prefixes and quoting need no rules of their own. From
 //
 //	> ==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x602000000010 ...
@@ -29,10 +29,18 @@ type Report struct {
 	Name string `json:"name,omitempty"`
 	// Condition is the text of a failed assertion.
 	Condition string `json:"condition,omitempty"`
+	// Thrown is the type of an uncaught exception.
+	Thrown string `json:"thrown,omitempty"`
+	// Source is the text of the innermost frame's line, if the report quotes it.
+	Source string `json:"source,omitempty"`
 	// Access is "read", "write" or empty.
 	Access string `json:"access,omitempty"`
 	// Before means that the access lay before its object's start.
 	Before bool `json:"before,omitempty"`
+	// Adjacent means that it lay in or right beside the Allocated object. Farther off, that is only the nearest one.
+	Adjacent bool `json:"adjacent,omitempty"`
+	// Variable is the local that the address belongs to.
+	Variable Variable `json:"variable,omitzero"`
 	// Size is that of an allocation which was refused.
 	Size uint64 `json:"size,omitempty"`
 	// The stacks list the innermost frame first.
@@ -41,8 +49,19 @@ type Report struct {
 	Allocated []Frame `json:"allocated,omitempty"`
 }
 
+// Variable is a local variable. Any of its fields may be missing.
+type Variable struct {
+	Name string `json:"name,omitempty"`
+	Line int32  `json:"line,omitempty"`
+	// Owner is the function whose frame holds it, into which its own may have been inlined.
+	Owner Frame `json:"owner,omitzero"`
+}
+
 // Title names the fault in a few words.
 func (r *Report) Title() string {
+	if r.Thrown != "" {
+		return "uncaught " + r.Thrown
+	}
 	if r.Name != "" && r.Name != "SEGV" && r.Name != "FPE" {
 		return r.Name
 	}
@@ -74,6 +93,7 @@ type Kind string
 const (
 	OutOfBounds  Kind = "out-of-bounds"
 	NegativeSize Kind = "negative-size"
+	// UseAfterFree includes the use of a local after its scope or its function has ended.
 	UseAfterFree Kind = "use-after-free"
 	// BadFree is a second free, or a free of what was never allocated.
 	BadFree    Kind = "bad-free"
@@ -90,6 +110,13 @@ const (
 	Assertion Kind = "assertion-failure"
 	Abort     Kind = "abort"
 	Trap      Kind = "trap"
+	// Hardening is a failed check of _FORTIFY_SOURCE or of the stack protector.
+	Hardening Kind = "hardening-check"
+	// HeapCorruption is damage that glibc's allocator has come across.
+	HeapCorruption Kind = "heap-corruption"
+	Exception      Kind = "uncaught-exception"
+	// Exit is a call of exit within a harness, which libFuzzer forbids.
+	Exit Kind = "exit"
 	// Other is a sanitizer's fault that is known only by its Name.
 	Other Kind = "other"
 	// Unstated is the kind of a backtrace that does not say why the program stopped.
@@ -98,8 +125,10 @@ const (
 
 // The tools, apart from the sanitizers, which go by the names that they print.
 const (
-	GDB      = "gdb"
-	Valgrind = "Valgrind"
-	UBSan    = "UndefinedBehaviorSanitizer"
-	Libc     = "libc"
+	GDB       = "gdb"
+	Valgrind  = "Valgrind"
+	UBSan     = "UndefinedBehaviorSanitizer"
+	LibFuzzer = "libFuzzer"
+	// Libc stands for the C++ library too.
+	Libc = "libc"
 )

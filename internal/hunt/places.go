@@ -68,7 +68,8 @@ func Targets(finder *target.Finder, options Options) (targets []target.Target, p
 	for id, kind := range risks {
 		block := int32(id)
 		fn := finder.Blocks[block].Func
-		if kind == noRisk || finder.Blocks[block].NumLines == 0 || finder.InSystemHeader(fn) || kind == allocation && options.AllocationLimit == 0 {
+		if kind == noRisk || finder.Blocks[block].NumLines == 0 || finder.InSystemHeader(fn) || finder.Funcs[fn].Untraced ||
+			kind == allocation && options.AllocationLimit == 0 {
 			continue
 		}
 		t := newTarget(finder, block, kind, &options)

@@ -9,6 +9,7 @@ import (
 	"github.com/colorgo/colorgo/internal/crash"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/symbolizer"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -41,10 +42,12 @@ type Finding struct {
 type Examiner struct {
 	Finder *target.Finder
 	Dir    string
-	// Replay runs the program afresh, with names in a sanitizer's report.
+	// Replay runs the program afresh.
 	Replay func(input string) (executor.Replayed, error)
 	// Accepts has the last word on a crash that was at no target.
 	Accepts func(input string) bool
+
+	names symbolizer.Symbolizer
 }
 
 // Findings lists a search's faults, one for each kind and place.
@@ -68,7 +71,7 @@ func (e *Examiner) Findings(outcome *report.Report) ([]Finding, error) {
 		}
 		add(finding)
 	}
-	examined := map[string]bool{} // each replay waits for a symbolizer
+	examined := map[string]bool{}
 	for _, c := range outcome.Crashes {
 		finding := Finding{Place: placeOf(c.Stack), Input: c.Input}
 		key := fmt.Sprint(finding.Place, c.Status)
@@ -99,7 +102,7 @@ func (e *Examiner) examine(finding *Finding) error {
 	if finding.Kind = ""; err != nil || run.Outcome != executor.Crashed {
 		return err
 	}
-	told := crash.Of(run.Stderr, run.Status)
+	told := crash.Of(crash.Symbolize(run.Stderr, &e.names), run.Status)
 	finding.Kind = told.Title()
 	for _, frame := range told.Stack {
 		files, _ := e.Finder.Closest(frame.File)

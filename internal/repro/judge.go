@@ -1,6 +1,7 @@
 package repro
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/crash"
@@ -12,6 +13,9 @@ func (p *Plan) sameStack(blocks []int32) bool {
 	l := &p.locator
 	blocks = slices.DeleteFunc(slices.Clone(blocks), func(block int32) bool { return l.InSystemHeader(l.Blocks[block].Func) })
 	if len(blocks) == 0 || !slices.ContainsFunc(l.ProbesOfBlock(blocks[0]), p.sites[0].holds) {
+		return false
+	}
+	if p.diesInCall() && !p.sites[0].holds(l.CallProbe(blocks[0])) {
 		return false
 	}
 	for _, s := range p.sites[1:] {
@@ -26,6 +30,15 @@ func (p *Plan) sameStack(blocks []int32) bool {
 		}
 	}
 	return true
+}
+
+// diesInCall reports whether the fault is one that a library finds, and so lies on the last line of its block.
+func (p *Plan) diesInCall() bool {
+	switch p.report.Kind {
+	case crash.Assertion, crash.Abort, crash.Exception, crash.BadFree, crash.HeapCorruption:
+		return true
+	}
+	return false
 }
 
 func (s *site) holds(probe int32) bool { return slices.Contains(s.probes, probe) }
@@ -46,39 +59,88 @@ func (p *Plan) sameRecursion(blocks []int32) bool {
 func (p *Plan) matches(death target.Death) bool {
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	run := crash.Of(death.Stderr, death.Signal)
-	if !p.report.SameFault(run) {
-		if title := run.Title(); !death.StackUnknown && !slices.Contains(p.otherFaults, title) {
-			p.otherFaults = append(p.otherFaults, title)
-		}
+	run := p.reportOf(death)
+	if death.StackUnknown && p.report.Kind != crash.StackExhausted && !p.sameFrames(run.Stack) {
 		return false
 	}
+	difference := p.differenceOf(run, death)
+	if difference != "" && !slices.Contains(p.differences, difference) {
+		p.differences = append(p.differences, difference)
+	}
+	return difference == ""
+}
+
+func (p *Plan) reportOf(death target.Death) *crash.Report {
+	run := crash.Of(crash.Symbolize(death.Stderr, &p.names), death.Signal)
+	// A check that UBSan let pass on the way is not what the run died of.
+	if top := p.innermost(run.Stack); run.Kind == crash.Undefined && p.report.Kind != crash.Undefined && top != nil && !p.sites[0].overlaps(top) {
+		return crash.Of(nil, death.Signal)
+	}
+	return run
+}
+
+// differenceOf says how a run that died at the place differs from the report, or returns "".
+func (p *Plan) differenceOf(run *crash.Report, death target.Death) string {
+	top := &p.sites[0]
 	switch {
+	case !p.report.SameFault(run):
+		return fmt.Sprintf("a run crashed at the report's place with %s, where the report has %s", run.Describe(), p.report.Describe())
 	case p.report.Kind == crash.StackExhausted:
-		return true
-	case death.StackUnknown:
-		sites := p.sitesOf(run, death)
-		return len(sites) >= len(p.sites) && slices.EqualFunc(p.sites, sites[:len(p.sites)], overlap)
-	case death.LineUnknown:
-		sites := p.sitesOf(run, death)
-		return len(sites) == 0 || overlap(p.sites[0], sites[0])
+		return ""
+	case p.lost != nil:
+		return fmt.Sprintf("a run crashed with %s in %s, but the report's %v has no certain place in this build", run.Title(), p.function(), p.lost.frame)
 	}
-	return true
+	// A sanitizer knows the line best. A run's own path may show only the block.
+	died := p.innermost(run.Stack)
+	switch {
+	case top.frame.Line == 0 && top.wanted == nil, p.diesInCall():
+	case died != nil && died.frame.Line > 0 && (death.LineUnknown || death.StackUnknown) && !p.sameLine(top, died):
+		return fmt.Sprintf("a run crashed at %v, where the report has %v", died.frame, top.frame)
+	case death.LineUnknown && (died == nil || died.frame.Line == 0):
+		return fmt.Sprintf("a run crashed at or beside %v, but does not show on which line; one built with -fsanitize=address would", top.frame)
+	}
+	return p.differenceOfObject(run)
 }
 
-func overlap(a, b site) bool { return slices.ContainsFunc(a.probes, b.holds) }
+func (p *Plan) function() string { return target.PlainName(p.locator.Funcs[p.sites[0].funcs[0]].Name) }
 
-// sitesOf returns a run's frames by its own report. A build without sanitizers has none to give.
-func (p *Plan) sitesOf(run *crash.Report, death target.Death) []site {
-	if run.Tool != "" && p.Symbolize != nil {
-		run = crash.Of(p.Symbolize(death.Input), death.Signal)
+// innermost returns the first of a run's frames that lies in the program, or nil.
+func (p *Plan) innermost(stack []crash.Frame) *site {
+	if sites := p.sitesOfRun(stack); len(sites) > 0 {
+		return sites[0]
 	}
-	return p.locator.locate(run.Stack)
+	return nil
 }
 
-// OtherFaults names the faults of other kinds that runs had at the report's place.
-func (p *Plan) OtherFaults() []string {
+func (p *Plan) sitesOfRun(stack []crash.Frame) (sites []*site) {
+	for _, frame := range stack {
+		if s := p.locator.lookUp(frame); s != nil {
+			sites = append(sites, s)
+		}
+	}
+	return sites
+}
+
+func (s *site) overlaps(other *site) bool { return slices.ContainsFunc(s.probes, other.holds) }
+
+// sameLine reports whether a run's frame is known to be at one of the report's.
+func (p *Plan) sameLine(wanted, got *site) bool {
+	return wanted.overlaps(got) && (wanted.frame.Line == 0 || p.locator.onLine(got.probes, got.frame.Line))
+}
+
+// sameFrames is sameStack by a sanitizer's report.
+func (p *Plan) sameFrames(stack []crash.Frame) bool {
+	got := p.sitesOfRun(stack)
+	return len(got) >= len(p.sites) && slices.EqualFunc(p.sites, got[:len(p.sites)], func(a site, b *site) bool { return p.sameLine(&a, b) })
+}
+
+// Differences says how the runs that crashed at the report's place differed from it.
+func (p *Plan) Differences() []string {
+	const mostShown = 4
 	p.mutex.Lock()
 	defer p.mutex.Unlock()
-	return slices.Clone(p.otherFaults)
+	return slices.Clone(p.differences[:min(len(p.differences), mostShown)])
 }
+
+// InSameFunction reports whether a function, by any spelling, is the report's innermost.
+func (p *Plan) InSameFunction(name string) bool { return target.PlainName(name) == p.function() }

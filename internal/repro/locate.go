@@ -13,16 +13,22 @@ import (
 type site struct {
 	frame crash.Frame
 	funcs []int32
-	// probes are those of the frame's line, or of all of funcs if byName is set.
+	// probes are those of the frame's line, or of all of funcs if that is not known.
 	probes []int32
-	byName bool
 	// outside lists the frames between this one and the next inner site: libc's, or a system header's.
 	outside []crash.Frame
+	// wanted picks the calls that the frame may be making. It is nil if the report shows none.
+	wanted func(block int32) bool
+	// direct means that those calls name the next inner site's function.
+	direct bool
 
 	// calls are the blocks that may lead to the next inner site. The innermost site has none.
 	calls []int32
 	// loose allows other frames between the two, because the report visibly leaves some out.
 	loose bool
+
+	// moved means that the frame's statement is on another line in this build, and lost that we cannot tell on which, if any.
+	moved, lost bool
 }
 
 // locator finds frames in one program.
@@ -31,16 +37,22 @@ type locator struct {
 	known map[crash.Frame]*site
 }
 
-// locate returns the frames of a stack that lie in the program, innermost first.
+// lookUp returns nil for a frame outside the program.
+func (l *locator) lookUp(frame crash.Frame) *site {
+	found, cached := l.known[frame]
+	if !cached {
+		found = l.find(frame)
+		l.known[frame] = found
+	}
+	return found
+}
+
+// locate returns the frames of a stack that lie in the program, innermost first. drift.go settles their lines.
 func (l *locator) locate(stack []crash.Frame) []site {
 	var sites []site
 	var outside []crash.Frame
 	for _, frame := range stack {
-		found, cached := l.known[frame]
-		if !cached {
-			found = l.find(frame)
-			l.known[frame] = found
-		}
+		found := l.lookUp(frame)
 		if found == nil {
 			outside = append(outside, frame)
 			continue
@@ -53,12 +65,11 @@ func (l *locator) locate(stack []crash.Frame) []site {
 		sites = append(sites, s)
 	}
 	if len(sites) > 0 {
-		l.refineInnermost(sites)
+		l.enterLibrary(&sites[0])
 	}
 	return sites
 }
 
-// find returns nil for a frame outside the program.
 func (l *locator) find(frame crash.Frame) *site {
 	if target.IsSystemHeader(frame.File) {
 		return nil
@@ -86,8 +97,7 @@ func (l *locator) find(frame crash.Frame) *site {
 	if len(funcs) == 0 || frame.File != "" && len(files) == 0 && belongsToRuntime(frame) {
 		return nil
 	}
-	s.funcs = funcs
-	l.widen(s)
+	s.funcs, s.probes = funcs, l.probesOfFuncs(funcs)
 	return s
 }
 
@@ -97,46 +107,39 @@ func belongsToRuntime(frame crash.Frame) bool {
 		func(part string) bool { return strings.Contains(frame.File, part) })
 }
 
-// widen gives up a site's line for the whole of its function.
-func (l *locator) widen(s *site) {
-	s.probes, s.byName = nil, true
-	for _, fn := range s.funcs {
-		s.probes = append(s.probes, l.ProbesOfFunc(fn)...)
+func (l *locator) probesOfFuncs(funcs []int32) (probes []int32) {
+	for _, fn := range funcs {
+		probes = append(probes, l.ProbesOfFunc(fn)...)
 	}
+	return probes
 }
 
-// link finds the calls by which a site gets to the next inner one, and reports whether there are any.
+// link finds out by which calls a site may get to the next inner one, and reports whether it has any.
 func (l *locator) link(s, inner *site) bool {
+	innerFuncs := inner.funcs
 	entersInner := func(block int32) bool {
 		name := l.Blocks[block].Callee
-		return name != graph.None && slices.ContainsFunc(l.Names[name].Funcs, func(fn int32) bool { return slices.Contains(inner.funcs, fn) })
+		return name != graph.None && slices.ContainsFunc(l.Names[name].Funcs, func(fn int32) bool { return slices.Contains(innerFuncs, fn) })
 	}
 	throughPointer := func(block int32) bool { return l.Blocks[block].Callee == graph.None }
+	anyCall := func(int32) bool { return true }
+	whole := l.probesOfFuncs(s.funcs)
+	has := func(probes []int32, wanted func(int32) bool) bool { return len(l.callsAmong(probes, wanted)) > 0 }
 	// Frames of the C++ library are left out on both sides, so they make no gap.
 	s.loose = slices.ContainsFunc(s.outside, func(f crash.Frame) bool { return !target.IsSystemHeader(f.File) })
-	if s.calls = l.callsAmong(s.probes, entersInner); len(s.calls) > 0 {
-		return true
+	switch {
+	case has(s.probes, entersInner):
+		s.wanted, s.direct = entersInner, true
+	case len(s.outside) > 0:
+		s.wanted = anyCall
+	case has(s.probes, throughPointer):
+		s.wanted = throughPointer
+	case has(whole, entersInner) && !l.tailCallsInto(s.probes, entersInner):
+		s.wanted, s.direct = entersInner, true
+	default:
+		s.wanted, s.loose = anyCall, true // the optimiser has removed a frame
 	}
-	if len(s.outside) == 0 {
-		whole := *s
-		l.widen(&whole)
-		whole.calls = l.callsAmong(whole.probes, entersInner)
-		s.calls = l.callsAmong(s.probes, throughPointer)
-		if len(s.calls) > 0 {
-			return true
-		}
-		if len(whole.calls) > 0 && !l.tailCallsInto(s.probes, entersInner) {
-			*s = whole
-			return true
-		}
-		s.loose = true // the optimiser has removed a frame
-	}
-	anyCall := func(int32) bool { return true }
-	if s.calls = l.callsAmong(s.probes, anyCall); len(s.calls) == 0 {
-		l.widen(s)
-		s.calls = l.callsAmong(s.probes, anyCall)
-	}
-	return len(s.calls) > 0
+	return has(whole, s.wanted)
 }
 
 // tailCallsInto reports whether a line calls a function that ends in a wanted call, and so may have lost its frame.
@@ -177,34 +180,29 @@ func (l *locator) callsAmong(probes []int32, wanted func(block int32) bool) []in
 	return calls
 }
 
-// refineInnermost distrusts the innermost line if others of its file have moved.
-// If the report goes on into a library, it narrows the line to that call.
-func (l *locator) refineInnermost(sites []site) {
-	top := &sites[0]
-	if slices.ContainsFunc(sites[1:], func(s site) bool { return s.drifted() && s.frame.File == top.frame.File }) {
-		l.widen(top)
+// enterLibrary looks at the frames by which a report goes on from its innermost site.
+func (l *locator) enterLibrary(top *site) {
+	if len(top.outside) == 0 {
+		return
 	}
-	if len(top.outside) > 0 {
-		entered := target.PlainName(top.outside[len(top.outside)-1].Function)
-		l.narrow(top, func(callee string) bool { return strings.HasSuffix(entered, target.PlainName(callee)) })
+	frame := top.outside[len(top.outside)-1]
+	entered := target.PlainName(frame.Function)
+	top.wanted = l.callee(func(name string) bool { return strings.HasSuffix(entered, target.PlainName(name)) })
+	if len(l.callsAmong(l.probesOfFuncs(top.funcs), top.wanted)) > 0 {
+		return
+	}
+	top.wanted = nil
+	// That is no library, but a function of the program's that has gone.
+	if files, _ := l.Closest(frame.File); len(files) > 0 && !target.IsSystemHeader(frame.File) && !belongsToRuntime(frame) &&
+		entered != "" && !strings.HasPrefix(entered, "_") {
+		top.lost = true
 	}
 }
 
-// narrow keeps only a site's calls of wanted functions, and reports whether it has any.
-func (l *locator) narrow(s *site, wanted func(callee string) bool) bool {
-	calls := l.callsAmong(s.probes, func(block int32) bool { return l.CalleeName(block) != "" && wanted(l.CalleeName(block)) })
-	if len(calls) == 0 {
-		return false
-	}
-	s.probes = nil
-	for _, call := range calls {
-		s.probes = append(s.probes, l.CallProbe(call))
-	}
-	return true
+// callee picks the calls of the functions that have a wanted name.
+func (l *locator) callee(wanted func(name string) bool) func(block int32) bool {
+	return func(block int32) bool { return l.CalleeName(block) != "" && wanted(l.CalleeName(block)) }
 }
-
-// drifted reports whether the frame names a line which does not fit this build.
-func (s *site) drifted() bool { return s.byName && s.frame.Line > 0 }
 
 // step returns the place of the innermost site, with the others as its call chain.
 func step(sites []site) target.Step {

@@ -8,7 +8,8 @@
 //	#3 main      a.c:24       a link
 //
 // the target is line 13 under those two calls, with a length to solve for. The stacks of
-// an allocation and a free become earlier steps. judge.go holds the rule for "reproduced".
+// an allocation and a free become earlier steps. drift.go finds the lines of a report from
+// another version, and judge.go holds the rule for "reproduced".
 package repro
 
 import (
@@ -19,32 +20,41 @@ import (
 	"sync"
 
 	"github.com/colorgo/colorgo/internal/crash"
+	"github.com/colorgo/colorgo/internal/symbolizer"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
 // Plan is what to search for, given a report.
 type Plan struct {
+	// Target has no Fault if the report is of a call of exit.
 	Target target.Target
 	// Notes say where the report does not fit the program.
 	Notes []string
-	// Symbolize, if not nil, runs the program on a file and returns its stderr, with names in
-	// a sanitizer's report. It is used only when the run's own path leaves a doubt.
-	Symbolize func(input string) []byte
 
-	report *crash.Report
-	sites  []site
+	report                  *crash.Report
+	sites, freed, allocated []site
+	// lost is a frame that has no certain place in this build. No run can then be the report's.
+	lost  *site
+	names symbolizer.Symbolizer
 
 	mutex       sync.Mutex // over the fields below
 	locator     locator
-	otherFaults []string
+	differences []string
 }
 
 // NewPlan looks a report up in a program.
 func NewPlan(report *crash.Report, finder *target.Finder) (*Plan, error) {
 	p := &Plan{report: report, locator: locator{Finder: finder, known: map[crash.Frame]*site{}}}
-	if p.sites = p.locator.locate(report.Stack); len(p.sites) == 0 {
+	l := &p.locator
+	if p.sites = l.locate(report.Stack); len(p.sites) == 0 {
 		return nil, fmt.Errorf("none of the report's frames lies in the program; it begins with %s (is it the right program, built with colorgo cc?)",
 			listFrames(report.Stack))
+	}
+	if top := p.sites[0].frame; top.File != "" {
+		files, _ := l.Closest(top.File)
+		if err := l.Untraced(files, top.Line); err != nil {
+			return nil, fmt.Errorf("%v: %w", top, err)
+		}
 	}
 	if report.Kind == crash.StackExhausted {
 		p.planRecursion()
@@ -52,62 +62,89 @@ func NewPlan(report *crash.Report, finder *target.Finder) (*Plan, error) {
 		return nil, err
 	}
 	p.Target.Name = p.name()
-	p.Target.Fault.Matches = p.matches
 	p.noteDrift()
+	if report.Kind == crash.Exit {
+		return p, p.planExit()
+	}
+	p.Target.Fault.Matches = p.matches
 	return p, nil
 }
 
 func (p *Plan) planFault() error {
-	top := &p.sites[0]
+	l, top := &p.locator, &p.sites[0]
 	fault := &target.Fault{Kind: faultKind(p.report), Size: p.report.Size, Before: p.report.Before, Stack: p.sameStack}
 	fault.Beneath = slices.ContainsFunc(top.outside, func(f crash.Frame) bool { return target.IsSystemHeader(f.File) })
+	checked := false
 	switch p.report.Kind {
 	case crash.LargeAllocation:
 		const refusedBySanitizers = 1 << 41
 		fault.Size = cmp.Or(fault.Size, refusedBySanitizers)
 	case crash.Assertion:
-		if !p.narrowToCheck(func(callee string) bool { return strings.HasPrefix(callee, "__assert") }) && !fault.Beneath {
+		if checked = !fault.Beneath && p.aimAtCheck(func(callee string) bool { return strings.HasPrefix(callee, "__assert") }); !checked && !fault.Beneath {
 			return fmt.Errorf("the program has no assertion at %v: is it another version, or built with -DNDEBUG?", top.frame)
 		}
 	case crash.Undefined:
-		if p.narrowToCheck(p.isReportedCheck) {
+		if checked = !fault.Beneath && p.aimAtCheck(p.report.ReportedBy); checked {
 			fault.Kind = target.Inherent
 		} else if flag := p.report.Sanitizer(); flag != "" && !fault.Beneath {
-			return fmt.Errorf("the program has no such check at %v: build it with -fsanitize=%s", top.frame, flag)
+			return fmt.Errorf("the program has no such check at %v: has it been fixed? If not, build it with -fsanitize=%s", top.frame, flag)
 		}
 	}
-	for _, stack := range [][]crash.Frame{p.report.Allocated, p.report.Freed} {
-		if sites := p.locator.locate(stack); len(sites) > 0 && !slices.ContainsFunc(stack, runsAtStartup) {
-			p.Target.Steps = append(p.Target.Steps, step(sites))
-		}
+	p.allocated, p.freed = l.locate(p.report.Allocated), l.locate(p.report.Freed)
+	l.settle(p.report, checked, p.sites, p.freed, p.allocated)
+
+	p.addEarlierStep(p.report.Allocated, p.allocated)
+	p.addEarlierStep(p.report.Freed, p.freed)
+	if owner := l.lookUp(crash.Frame{Function: p.report.Variable.Owner.Function, File: p.report.Variable.Owner.File}); owner != nil &&
+		p.report.Name == crash.UseAfterReturn {
+		p.Target.Hints = append(p.Target.Hints, target.Step{Probes: owner.probes})
 	}
 	p.Target.Steps, p.Target.Fault = append(p.Target.Steps, step(p.sites)), fault
+	for _, sites := range p.compared() {
+		if i := slices.IndexFunc(sites, func(s site) bool { return s.lost }); i >= 0 && p.lost == nil {
+			p.lost = &sites[i]
+		}
+	}
 	return nil
 }
 
-// narrowToCheck aims at the call that reports a failed check: on the frame's line, or else in its function.
-func (p *Plan) narrowToCheck(reports func(callee string) bool) bool {
-	if p.locator.narrow(&p.sites[0], reports) {
-		return true
+// compared returns the stacks that a run must share with the report.
+func (p *Plan) compared() [][]site {
+	if p.ComparesHeapStacks() {
+		return [][]site{p.sites, p.freed, p.allocated}
 	}
-	whole := p.sites[0]
-	if p.locator.widen(&whole); !p.locator.narrow(&whole, reports) {
-		return false
-	}
-	p.sites[0] = whole
-	return true
+	return [][]site{p.sites}
 }
 
-// handlers gives a part of the names of the functions that report the commonest checks of UBSan.
-var handlers = [][2]string{
-	{"signed-integer-overflow", "_overflow"}, {"unsigned-integer-overflow", "_overflow"}, {"integer-divide-by-zero", "divrem"},
-	{"shift", "shift"}, {"bounds", "handle_out_of_bounds"}, {"null", "type_mismatch"}, {"alignment", "type_mismatch"},
-	{"object-size", "type_mismatch"}, {"pointer-overflow", "pointer_overflow"}, {"float-cast-overflow", "float_cast"},
+// ComparesHeapStacks reports whether a run's report must have the whole stacks of its allocation and its free.
+func (p *Plan) ComparesHeapStacks() bool {
+	return len(p.freed)+len(p.allocated) > 0 && (p.report.Kind != crash.OutOfBounds || p.report.Adjacent)
 }
 
-func (p *Plan) isReportedCheck(callee string) bool {
-	i := slices.IndexFunc(handlers, func(row [2]string) bool { return row[0] == p.report.Name })
-	return strings.HasPrefix(callee, "__ubsan_handle_") && (i < 0 || strings.Contains(callee, handlers[i][1]))
+func (p *Plan) addEarlierStep(stack []crash.Frame, sites []site) {
+	if len(sites) > 0 && !slices.ContainsFunc(stack, runsAtStartup) {
+		p.Target.Steps = append(p.Target.Steps, step(sites))
+	}
+}
+
+// aimAtCheck aims at the calls that report a failed check, and says whether the innermost function has any.
+func (p *Plan) aimAtCheck(reports func(callee string) bool) bool {
+	l, top := &p.locator, &p.sites[0]
+	has := len(l.callsAmong(l.probesOfFuncs(top.funcs), l.callee(reports))) > 0
+	if has {
+		top.wanted = l.callee(reports)
+	}
+	return has
+}
+
+// planExit makes do with reaching the call, since only libFuzzer takes it for a crash.
+func (p *Plan) planExit() error {
+	if p.lost != nil {
+		return fmt.Errorf("the call of exit has no certain place in this build, which %v does not fit", p.lost.frame)
+	}
+	p.Target.Fault = nil
+	p.Notes = append(p.Notes, "the harness called exit, which only libFuzzer takes for a crash: the target is that call, under the report's callers")
+	return nil
 }
 
 // runsAtStartup recognises the frames of work that is over before a search's runs begin.
@@ -125,6 +162,10 @@ func (p *Plan) planRecursion() {
 			commonest = s
 		}
 	}
+	if calls := p.locator.callsAmong(commonest.probes, func(int32) bool { return true }); len(calls) == 0 {
+		commonest.probes = p.locator.probesOfFuncs(commonest.funcs)
+	}
+	commonest.moved = commonest.frame.Line > 0 && !p.locator.onLine(commonest.probes, commonest.frame.Line)
 	p.sites = []site{commonest}
 	p.Target.Fault = &target.Fault{Kind: target.DeepRecursion, Beneath: true, Stack: p.sameRecursion}
 	p.Target.Steps = []target.Step{{Probes: commonest.probes}}
@@ -134,6 +175,10 @@ func faultKind(report *crash.Report) target.FaultKind {
 	switch report.Kind {
 	case crash.OutOfBounds:
 		return target.OutOfBounds
+	case crash.Hardening:
+		if report.Name == crash.FortifyOverflow {
+			return target.OutOfBounds
+		}
 	case crash.NegativeSize, crash.WildAccess:
 		return target.WildAccess
 	case crash.NullAccess:
@@ -150,27 +195,41 @@ func faultKind(report *crash.Report) target.FaultKind {
 
 func (p *Plan) name() string {
 	top := &p.sites[0]
-	if top.byName {
+	if top.moved || top.lost || top.frame.Line == 0 {
 		return target.PlainName(p.locator.Funcs[top.funcs[0]].Name)
 	}
 	return p.locator.Place(p.locator.Lines[top.probes[0]])
 }
 
 func (p *Plan) noteDrift() {
+	if p.lost != nil {
+		p.Notes = append(p.Notes, fmt.Sprintf("the report does not fit this build at %v: the line has been fixed, or has moved to where we cannot be sure of it, "+
+			"so no crash will count as the report's. If you know the line that it has become, put that in the report", p.lost.frame))
+		return
+	}
 	var moved, unnumbered []crash.Frame
-	for _, s := range p.sites {
-		if s.drifted() {
+	for _, s := range slices.Concat(p.compared()...) {
+		if s.moved {
 			moved = append(moved, s.frame)
-		} else if s.byName {
+		} else if s.frame.Line == 0 {
 			unnumbered = append(unnumbered, s.frame)
 		}
 	}
-	if len(moved) > 0 {
-		p.Notes = append(p.Notes, "the report's lines do not fit this build, so these frames are matched by function name: "+listFrames(moved))
+	if top := &p.sites[0]; len(moved) > 0 {
+		p.Notes = append(p.Notes, fmt.Sprintf("the report's lines do not fit this build, so these frames are matched by function name: %s; the place is %s",
+			listFrames(moved), p.locator.listLines(top.probes)))
 	}
 	if len(unnumbered) > 0 {
 		p.Notes = append(p.Notes, "these frames have no lines, so they are matched by function name: "+listFrames(unnumbered))
 	}
+}
+
+func (l *locator) listLines(probes []int32) string {
+	var frames []crash.Frame
+	for _, probe := range probes {
+		frames = append(frames, crash.Frame{File: l.Files[l.Lines[probe].File], Line: l.Lines[probe].Number})
+	}
+	return listFrames(frames)
 }
 
 func listFrames(frames []crash.Frame) string {
