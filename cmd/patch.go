@@ -126,9 +126,12 @@ func (f *patchFlags) readPatch(command *cobra.Command, s *subject) ([]patch.File
 	return files, nil
 }
 
+// searchReport is a report, perhaps with a command's own fields added.
+type searchReport interface{ SolverErrorText() string }
+
 // publish writes a command's own result beside the search's report, and prints its text, or with --json, the report.
 // With --quiet it prints the text's last line, which sums it up.
-func (f *searchFlags) publish(command *cobra.Command, name string, result, outcome any, text, markdown string) error {
+func (f *searchFlags) publish(command *cobra.Command, name string, result any, outcome searchReport, text, markdown string) error {
 	var encoded bytes.Buffer
 	if err := printJSON(&encoded, result); err != nil {
 		return err
@@ -142,6 +145,6 @@ func (f *searchFlags) publish(command *cobra.Command, name string, result, outco
 	if f.display.quiet {
 		text = text[strings.LastIndex(strings.TrimSuffix(text, "\n"), "\n")+1:]
 	}
-	_, err := fmt.Fprint(command.OutOrStdout(), text)
+	_, err := fmt.Fprint(command.OutOrStdout(), outcome.SolverErrorText()+text)
 	return err
 }

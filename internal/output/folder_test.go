@@ -135,25 +135,21 @@ func TestNoTargets(t *testing.T) {
 	}
 }
 
-func TestStagedFileIsNotTrusted(t *testing.T) {
+func TestTriedFileIsNotTrusted(t *testing.T) {
 	dir, victim, plan := t.TempDir(), filepath.Join(t.TempDir(), "victim"), testPlan(1)
 	plan.Extension = ".png"
 	f := mustOpen(t, dir, plan)
-	path, err := f.Stage(0, []byte("first"))
-	must(t, err)
-	expect(t, "extension", filepath.Ext(path), ".png")
-
-	must(t, os.WriteFile(victim, []byte("precious"), 0o600), os.Remove(path), os.Symlink(victim, path))
-	_, err = f.Stage(0, []byte("second"))
-	must(t, err, os.WriteFile(path, []byte("rewritten"), 0o600), f.Settle(0, reached("second")))
+	must(t, os.WriteFile(victim, []byte("precious"), 0o600))
+	must(t, f.Try(0, []byte("first"), func(path string) {
+		expect(t, "path", path, filepath.Join(dir, "reached/a.c_1.png"))
+		must(t, os.Remove(path), os.Symlink(victim, path))
+	}))
+	must(t, f.Try(0, []byte("second"), func(path string) { must(t, os.WriteFile(path, []byte("rewritten"), 0o600)) }))
+	must(t, f.Settle(0, reached("second")))
 	finish(t, f, report.Totals{}, false)
 
-	files := snapshot(t, dir)
-	expect(t, "saved input", files["reached/a.c_1.png"], "second")
+	expect(t, "saved input", snapshot(t, dir)["reached/a.c_1.png"], "second")
 	expect(t, "file behind the link", snapshot(t, filepath.Dir(victim))["victim"], "precious")
-	if _, left := files[filepath.Base(path)]; left {
-		t.Error("the staged file is left behind")
-	}
 }
 
 func TestFileNames(t *testing.T) {
@@ -232,7 +228,7 @@ func TestWorkersShareAFolder(t *testing.T) {
 		group.Go(func() {
 			for i := job * each; i < (job+1)*each; i++ {
 				input := fmt.Sprint(i + 1)
-				_, err := f.Stage(job, []byte(input))
+				err := f.Try(i, []byte(input), func(string) {})
 				if err := errors.Join(err, f.Queue([]byte(input)), f.Settle(i, reached(input))); err != nil {
 					t.Error(err)
 				}
@@ -255,7 +251,7 @@ func BenchmarkShortSearch(b *testing.B) {
 	root, plan := b.TempDir(), testPlan(1)
 	for i := 0; b.Loop(); i++ {
 		f := mustOpen(b, filepath.Join(root, fmt.Sprint(i)), plan)
-		_, err := f.Stage(0, []byte("input"))
+		err := f.Try(0, []byte("input"), func(string) {})
 		must(b, err, f.Queue(nil), f.Settle(0, reached("input")))
 		finish(b, f, report.Totals{}, false)
 	}

@@ -51,7 +51,7 @@ func TestUsersFilesStay(t *testing.T) {
 				t.Errorf("%s: writing %s: got error %v", name, result, err)
 			}
 		}
-		paths, err := WritePatchInputs(dir, [][]byte{nil, nil})
+		paths, err := WritePatchInputs(dir, [][]byte{nil, nil}, "")
 		must(t, err)
 		expect(t, "covering inputs", paths, []string{"inputs/patch-2", "inputs/patch-3"})
 		expectFiles(t, dir, own)
@@ -107,10 +107,11 @@ func TestEditedSummaryIsTheUsers(t *testing.T) {
 
 func TestInputsTakeFreeNames(t *testing.T) {
 	dir := killedSearch(t)
-	put(t, dir, map[string]string{"reached/a.c_1": "edited", "closest/a.c_2": "mine", "reached/a.c_2@2": "mine too"})
-	c, err := claimFolder(dir)
-	must(t, err)
-	defer c.lock.Close()
-	plan := testPlan(3)
-	expect(t, "names", c.inputNames(plan.header()), []string{"a.c_1@2", "a.c_2@3", "a.c_3"})
+	own := map[string]string{"reached/a.c_1": "edited", "closest/a.c_2": "mine", "reached/a.c_2@2": "mine too", "crashes/1": "and this"}
+	put(t, dir, own)
+	f := mustOpen(t, dir, resumed(testPlan(2)))
+	must(t, f.Try(0, []byte("anew"), func(string) {}), f.Settle(0, reached("anew")), f.Crash([]byte("other"), []int32{1}, 11))
+	finish(t, f, report.Totals{}, false)
+	expectFiles(t, dir, own)
+	expectFiles(t, dir, map[string]string{"reached/a.c_1@2": "anew", "closest/a.c_2@3": "near", "crashes/2": "other"})
 }

@@ -65,7 +65,7 @@ func WriteResult(dir, name string, content []byte) error {
 }
 
 // WritePatchInputs replaces the inputs that patch.json names, and returns the paths of the new ones within dir.
-func WritePatchInputs(dir string, inputs [][]byte) ([]string, error) {
+func WritePatchInputs(dir string, inputs [][]byte, extension string) ([]string, error) {
 	for _, name := range (&inventory{dir: dir}).patchInputs() {
 		if err := os.Remove(filepath.Join(dir, name)); err != nil {
 			return nil, err
@@ -73,7 +73,7 @@ func WritePatchInputs(dir string, inputs [][]byte) ([]string, error) {
 	}
 	names := make([]string, len(inputs))
 	for i, input := range inputs {
-		names[i] = freeName(dir, PatchInputsName+"/patch-", i+1, "")
+		names[i] = freeName(dir, PatchInputsName+"/patch-", i+1, extension)
 		if err := WriteFile(dir, names[i], input); err != nil {
 			return nil, err
 		}

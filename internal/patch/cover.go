@@ -10,6 +10,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/verdict"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -19,7 +20,7 @@ type candidate struct {
 	covers  []int
 }
 
-// measure runs each input that the search found in a fresh process, to learn all the targets that it covers.
+// measure replays each input that the search found, to learn all the targets that it covers.
 func measure(config executor.Config, dir string, targets []target.Target, verdicts []report.Target) ([]candidate, error) {
 	if !slices.ContainsFunc(verdicts, func(t report.Target) bool { return t.Found() }) {
 		return nil, nil
@@ -29,7 +30,7 @@ func measure(config executor.Config, dir string, targets []target.Target, verdic
 		return nil, err
 	}
 	defer exec.Close()
-	exec.Aim(nil, slices.Repeat([]bool{true}, len(config.Graph.Funcs)), nil)
+	judge := verdict.New(config.Graph, exec)
 	var candidates []candidate
 	byContent := map[string]int{}
 	for i := range verdicts {
@@ -43,11 +44,12 @@ func measure(config executor.Config, dir string, targets []target.Target, verdic
 		}
 		index, seen := byContent[string(content)]
 		if !seen {
-			if _, _, err := exec.Confirm(path); err != nil {
+			covers, err := executed(judge.Examine(path), targets)
+			if err != nil {
 				return nil, err
 			}
 			index = len(candidates)
-			byContent[string(content)], candidates = index, append(candidates, candidate{content, hits(exec, targets)})
+			byContent[string(content)], candidates = index, append(candidates, candidate{content, covers})
 		}
 		if c := &candidates[index]; !slices.Contains(c.covers, i) { // the search has confirmed this one
 			c.covers = append(c.covers, i)
@@ -56,14 +58,15 @@ func measure(config executor.Config, dir string, targets []target.Target, verdic
 	return candidates, nil
 }
 
-func hits(exec *executor.Executor, targets []target.Target) []int {
-	var hit []int
+func executed(evidence *verdict.Evidence, targets []target.Target) (covers []int, err error) {
 	for i := range targets {
-		if slices.ContainsFunc(targets[i].Place().Probes, exec.ProbeHit) {
-			hit = append(hit, i)
+		if covered, err := evidence.Executes(targets[i].Place().Probes); err != nil {
+			return nil, err
+		} else if covered {
+			covers = append(covers, i)
 		}
 	}
-	return hit
+	return covers, nil
 }
 
 // chooseCover picks inputs greedily until they cover all that any does.
