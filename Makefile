@@ -2,7 +2,7 @@
 # make demo     reach a line of examples/parser
 # make test     the tests
 # make lint     go vet and golangci-lint
-# make csmith   compare plain and instrumented builds of random programs
+# make differential   compare clang's and colorgo's builds of random and real programs
 # make bench    the figures of docs/benchmarks.md; BENCH_FLAGS are those of internal/bench/peers
 #
 # Z3 is built in when its headers are installed. Z3=no or Z3=yes overrides that.
@@ -10,6 +10,7 @@
 GO ?= go
 GOLANGCI_LINT ?= golangci-lint
 CSMITH_PROGRAMS ?= 300
+REAL_PROGRAMS ?= internal/bench/peers/testdata
 
 Z3 ?= $(shell printf '\043include <z3.h>\n' | $$($(GO) env CC) $(CGO_CFLAGS) -E -x c - >/dev/null 2>&1 && echo yes)
 WITH_Z3 = $(filter yes,$(Z3))
@@ -19,7 +20,7 @@ GO_TAGS = $(if $(WITH_Z3),-tags z3)
 DEMO_SOURCE = examples/parser/parser.c
 DEMO_LINE = $(shell grep -n 'the demo reaches this line' $(DEMO_SOURCE) | cut -d: -f1)
 
-.PHONY: build demo test lint csmith bench clean
+.PHONY: build demo test lint differential csmith bench clean
 
 build:
 	$(GO_ENV) $(GO) build $(GO_TAGS) -ldflags '$(GO_LDFLAGS)' -o bin/colorgo ./cmd/colorgo
@@ -42,11 +43,14 @@ lint:
 	$(if $(WITH_Z3),$(GO_ENV) $(GO) vet $(GO_TAGS) ./...)
 	$(GO_ENV) $(GOLANGCI_LINT) run --tests $(if $(WITH_Z3),--build-tags z3) ./...
 
-csmith:
-	@sh .ci/need clang csmith libcsmith-dev
+differential:
+	@sh .ci/need clang g++ csmith libcsmith-dev $$(sort -u $(REAL_PROGRAMS)/*/packages)
 	@$(MAKE) --no-print-directory build
-	$(GO) test -count=1 -timeout=0 -v -run=TestCsmith ./internal/compiler \
-		-csmith=$(CSMITH_PROGRAMS) -colorgo=$(CURDIR)/bin/colorgo
+	$(GO_ENV) $(GO) test $(GO_TAGS) -count=1 -timeout=0 ./internal/differential $(DIFFERENTIAL_FLAGS) \
+		-csmith=$(CSMITH_PROGRAMS) -programs=$(abspath $(REAL_PROGRAMS)) -colorgo=$(CURDIR)/bin/colorgo
+
+csmith:
+	@$(MAKE) --no-print-directory differential DIFFERENTIAL_FLAGS=-run=TestCsmith
 
 bench:
 	@sh .ci/need clang g++ libz3-dev afl++ duktape-dev $$(sort -u internal/bench/peers/testdata/*/packages)

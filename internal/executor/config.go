@@ -50,6 +50,9 @@ type Config struct {
 	Dir     string
 	Scratch bool
 
+	// Stdout, if not empty, is a file that runs append their standard output to. Only forked runs are sure to flush it.
+	Stdout string
+
 	// ForkEachRun gives each run a process of its own.
 	ForkEachRun bool
 	// Symbolize asks for function names and lines in the sanitizer reports of Confirm and Replay.

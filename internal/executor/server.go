@@ -60,6 +60,9 @@ func (e *Executor) startServer(l launch) (*server, error) {
 	if l.stdin != "" {
 		fds[0] = theirs.open(l.stdin, unix.O_RDONLY)
 	}
+	if e.config.Stdout != "" {
+		fds[1] = theirs.open(e.config.Stdout, unix.O_WRONLY|unix.O_APPEND)
+	}
 	if l.keepStderr {
 		s.stderr.fd, fds[2] = s.ours.pipe(&theirs)
 	}

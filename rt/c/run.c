@@ -193,7 +193,7 @@ static void call_harness(cg_test_function *test) {
         cg_trace_label_input(data, 0, size);
         cg_call_pass((const void *)test, 1, cg_input_length());
     }
-    test(data, size);
+    cg_call_test(test, data, size);
     free(data);
 }
 
