@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/solvers/internal/wordlevel"
 )
 
 // ErrWrongModel means that a back end answered Sat with values that do not satisfy the query.
@@ -59,6 +60,9 @@ func (g *guard) Solve(ctx context.Context, q Query) (a Answer, err error) {
 	defer func() {
 		if r := recover(); r != nil {
 			a, g.eval = Answer{}, expr.Evaluator{}
+			if s, ok := g.backend.(*stack); ok { // its tables may be half written
+				s.engine = wordlevel.Engine{}
+			}
 			if a.Reason, _ = r.(Reason); a.Reason == "" {
 				err = fmt.Errorf("panic: %v", r)
 			}
@@ -69,7 +73,8 @@ func (g *guard) Solve(ctx context.Context, q Query) (a Answer, err error) {
 		return Answer{}, err
 	}
 	g.ctx = ctx
-	defer q.Pool.SetInterrupt(q.Pool.SetInterrupt(nil))
+	previous := q.Pool.SetInterrupt(nil)
+	defer func() { q.Pool.SetInterrupt(previous) }()
 	if g.unwinds {
 		q.Pool.SetInterrupt(g.interrupt)
 	}

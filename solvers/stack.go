@@ -16,12 +16,11 @@ type stack struct {
 	steps []step
 	off   []string // the names of the layers that are switched off
 
-	meter   work.Meter
-	engine  wordlevel.Engine
-	cache   cache
-	slicer  slicer
-	routes  []route
-	solving bool
+	meter  work.Meter
+	engine wordlevel.Engine
+	cache  cache
+	slicer slicer
+	routes []route
 }
 
 // step is one try by one layer.
@@ -93,16 +92,6 @@ func (s *stack) Close() (err error) {
 }
 
 func (s *stack) Solve(ctx context.Context, q Query) (Answer, error) {
-	if s.solving { // a panic has left the engine's tables half written
-		s.engine = wordlevel.Engine{}
-	}
-	s.solving = true
-	a, err := s.solve(ctx, q)
-	s.solving = false
-	return a, err
-}
-
-func (s *stack) solve(ctx context.Context, q Query) (Answer, error) {
 	s.meter.Start(ctx, int64(q.Budget))
 	s.engine.Load(q.Pool, q.Path, q.Goal, q.Current, &s.meter)
 	s.cache.query = q

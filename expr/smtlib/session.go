@@ -177,7 +177,7 @@ func (s *session) change(c *sexp) {
 	case "push":
 		count := levels(c)
 		s.model = nil
-		s.catchUp() // or each pop would undo it
+		_ = s.catchUp() // now, or each pop would undo it; the next check tells of an overrun
 		s.scopes = append(s.scopes, scope{s.mark(), count})
 	case "pop":
 		s.model = nil
