@@ -24,7 +24,7 @@ import (
 func (m *Module) threadCleanups(f *llir.Func) {
 	m.RemoveUnreachable(f)
 	slot := cleanupSlot(f)
-	if slot == nil || m.addressed[f] || callsReturnsTwice(f) {
+	if slot == nil {
 		return
 	}
 	g := newFlowGraph(f)
@@ -32,8 +32,21 @@ func (m *Module) threadCleanups(f *llir.Func) {
 	if byAddress[slot] == nil {
 		return
 	}
+	// The markers of variables that will be promoted make up most cleanups.
+	for _, block := range f.Blocks {
+		block.Insts = slices.DeleteFunc(block.Insts, func(inst llir.Instruction) bool {
+			if cast, ok := inst.(*llir.InstBitCast); ok {
+				return byAddress[cast] != nil
+			}
+			call, ok := inst.(*llir.InstCall)
+			return ok && isLifetimeMarker(call) && byAddress[Unwrap(call.Args[len(call.Args)-1])] != nil
+		})
+	}
 	t := &threader{Module: m, f: f, slot: slot, region: map[*llir.Block]bool{}, copies: map[int64]map[value.Value]value.Value{}}
 	for index := range g.liveIn(byAddress[slot]) {
+		if m.addressed[f] && !g.blocks[index].IsUnnamed() { // a blockaddress may mention it
+			return
+		}
 		t.region[g.blocks[index]] = true
 	}
 	if t.region[f.Blocks[0]] || !t.storesConstants() || !t.affordable() || !demote(f, t.region) {

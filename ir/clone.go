@@ -70,6 +70,17 @@ func (m *Module) copyBlock(block *llir.Block, parent *llir.Func, copies map[valu
 	return twin
 }
 
+// CopyInstruction returns a nameless copy of an instruction or terminator, for another function:
+// it has the same operands, and no source location.
+func (m *Module) CopyInstruction(inst value.User) value.User {
+	twin := m.copyInstruction(inst, map[value.Value]value.Value{})
+	detach(twin, "dbg")
+	if named, ok := twin.(local); ok {
+		named.SetName("")
+	}
+	return twin
+}
+
 func (m *Module) copyInstruction(inst value.User, copies map[value.Value]value.Value) value.User {
 	original := reflect.ValueOf(inst).Elem()
 	fresh := reflect.New(original.Type())

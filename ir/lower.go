@@ -30,6 +30,7 @@ type signaturePatch struct {
 type funcPatch struct {
 	patch
 	insts []patch
+	text  string // of a function that is left unread
 }
 
 // standInTypes are types that llir lacks. Each is defined as a named type of like size.
@@ -348,7 +349,11 @@ func (p *parser) lowerFunc(line string) {
 	p.lowerFuncHeader(header, &f.patch)
 	if hasBody {
 		p.write(" {\n")
-		p.lowerBody(f)
+		if p.skipped[unquote(p.function[1:])] {
+			f.text = p.skipBody(line, f)
+		} else {
+			p.lowerBody(f)
+		}
 	}
 	p.write("\n")
 	p.function = ""

@@ -149,6 +149,10 @@ func (m *Module) Location(inst any) (Location, bool) {
 	if !ok {
 		return Location{}, false
 	}
+	return m.locationOf(n)
+}
+
+func (m *Module) locationOf(n Node) (Location, bool) {
 	scope, ok := parseNode(m.NodeField(n, "scope"))
 	line := m.intField(n, "line")
 	if !ok || line == 0 {

@@ -34,6 +34,7 @@ type Module struct {
 	stubs      map[*llir.Global]*Symbol
 	extras     map[value.User]*extra
 	addressed  map[*llir.Func]bool // functions with a block whose address is taken
+	unread     map[*llir.Func]string
 	layouts    map[*types.StructType]*structLayout
 
 	int128Align  uint64
@@ -79,6 +80,11 @@ func (m *Module) AddConstructor(f *llir.Func, priority int) {
 func (m *Module) AddDestructor(f *llir.Func, priority int) {
 	m.addPrioritised("llvm.global_dtors", f, priority)
 }
+
+// Keep lists a function in llvm.compiler.used.
+func (m *Module) Keep(f *llir.Func) { m.addEntry(keptList, m.CastConst(f, types.I8Ptr)) }
+
+const keptList = "llvm.compiler.used"
 
 func (m *Module) addPrioritised(list string, f *llir.Func, priority int) {
 	entry := constant.NewStruct(types.NewStruct(types.I32, f.Type(), types.I8Ptr),

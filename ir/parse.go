@@ -33,12 +33,20 @@ type parser struct {
 	parsedTypes []types.Type
 	attrTypes   map[*Attr]int
 	attrs       map[string]*Attr
+	skipped     map[string]bool
 	takenBlocks map[string][]string // by function, the numbered blocks whose address is taken
 }
 
 // Parse reads a module as clang prints it, before optimisation.
-func Parse(text []byte) (m *Module, err error) {
+// A failure in a function's body is a [FunctionError].
+func Parse(text []byte) (m *Module, err error) { return ParseExcept(text, nil) }
+
+// ParseExcept is Parse, but leaves the bodies of the named functions unread; see [Module.Verbatim].
+func ParseExcept(text []byte, names []string) (m *Module, err error) {
 	p := newParser()
+	for _, name := range names {
+		p.skipped[name] = true
+	}
 	// Both llir and our scanning trust their input, and panic on what no clang prints.
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -70,6 +78,7 @@ func newParser() *parser {
 			stubs:       map[*llir.Global]*Symbol{},
 			extras:      map[value.User]*extra{},
 			addressed:   map[*llir.Func]bool{},
+			unread:      map[*llir.Func]string{},
 			layouts:     map[*types.StructType]*structLayout{},
 			int128Align: 8,
 		},
@@ -77,6 +86,7 @@ func newParser() *parser {
 		typeIndex:   map[string]int{},
 		attrTypes:   map[*Attr]int{},
 		attrs:       map[string]*Attr{},
+		skipped:     map[string]bool{},
 		takenBlocks: map[string][]string{},
 	}
 }
@@ -87,7 +97,7 @@ func (p *parser) failure(cause any) error {
 		message = fmt.Sprintf("cannot read %.200q: %s", strings.TrimSpace(p.line), message)
 	}
 	if p.function != "" {
-		message = "in " + p.function + ": " + message
+		return &FunctionError{unquote(p.function[1:]), errors.New(message)}
 	}
 	return errors.New(message)
 }
@@ -104,6 +114,8 @@ func (p *parser) skeletonError(err error) error {
 	for _, line := range lines[:number] {
 		if strings.HasPrefix(line, "define ") {
 			p.function = globalsIn(line)[0]
+		} else if line == "}" {
+			p.function = ""
 		}
 	}
 	return p.failure("unsupported syntax")
@@ -224,7 +236,7 @@ func (p *parser) nameAddressedBlocks(text string) string {
 			block := keyword(text[i-1:])[1:]
 			name := unquote(function[1:])
 			p.takenBlocks[name] = append(p.takenBlocks[name], block)
-			if isInteger(block) {
+			if isInteger(block) && !p.skipped[name] {
 				out.WriteString(text[copied:i] + addressedPrefix)
 				copied = i
 			}

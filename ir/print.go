@@ -141,17 +141,25 @@ func (p *printer) printGlobals() {
 	}
 }
 
-// printList prints the list of constructors or destructors, with the entries old and new.
+// printList prints a list such as that of constructors, with the entries old and new.
 func (p *printer) printList(name string) {
 	entries := p.listed[name]
 	if global, ok := p.globals[name].(*llir.Global); ok && global.Init.Ident()[0] == '[' {
 		entries = append(splitList(inside(global.Init.Ident())), entries...)
 	}
 	element, _ := cutType(entries[0])
-	p.respelled("@" + name + " = appending global [" + strconv.Itoa(len(entries)) + " x " + element + "] [" + strings.Join(entries, ", ") + "]")
+	line := "@" + name + " = appending global [" + strconv.Itoa(len(entries)) + " x " + element + "] [" + strings.Join(entries, ", ") + "]"
+	if name == keptList {
+		line += `, section "llvm.metadata"`
+	}
+	p.respelled(line)
 }
 
 func (p *printer) printFunc(f *llir.Func) {
+	if text := p.unread[f]; text != "" {
+		p.verbatim(text)
+		return
+	}
 	renumber(f)
 	header := copyHeader(f)
 	if len(f.Blocks) == 0 {
@@ -181,6 +189,11 @@ func (p *printer) instructionText(inst value.User) string {
 		return p.recordText(inst.(*llir.InstCall), x.record)
 	}
 	text := inst.(llir.LLStringer).LLString()
+	if call, ok := inst.(*llir.InstCall); ok && call.Tail == enum.TailMustTail && call.Sig().Variadic {
+		forwarding := *call
+		forwarding.Args = append(slices.Clip(call.Args), ellipsis{})
+		text = forwarding.LLString()
+	}
 	if x == nil {
 		return text
 	}
@@ -194,6 +207,11 @@ func (p *printer) instructionText(inst value.User) string {
 	}
 	return text[:at] + " " + strings.Join(x.flags, " ") + text[at:]
 }
+
+// An ellipsis ends the arguments of a musttail call that hands on its caller's variadic ones.
+type ellipsis struct{ value.Value }
+
+func (ellipsis) String() string { return "..." }
 
 // local is a parameter, block or instruction that can be mentioned.
 type local interface {

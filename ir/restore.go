@@ -48,7 +48,9 @@ func (p *parser) restore() {
 	}
 	for i, f := range module.Funcs {
 		p.function = f.Ident()
-		p.restoreFunc(f, p.funcs[i])
+		if p.restoreFunc(f, p.funcs[i]); p.funcs[i].text != "" {
+			p.restoreUnread(f, p.funcs[i].text)
+		}
 	}
 }
 

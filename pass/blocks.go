@@ -13,7 +13,7 @@ import (
 // shapeBlocks makes f's blocks those of the graph: as few as can be, given that a call ends its
 // block and that each side of a branch or switch has a block of its own.
 func (u *unit) shapeBlocks(f *function) {
-	if !u.HasAddressedBlocks(f.Func) {
+	if !u.HasAddressedBlocks(f.Func) && !hasAsmGoto(f.Func) {
 		bypassEmptyBlocks(f.Func)
 		u.RemoveUnreachable(f.Func)
 		joinChains(f.Func)
@@ -23,6 +23,13 @@ func (u *unit) shapeBlocks(f *function) {
 	for _, block := range f.Blocks {
 		u.dropRepeatedMarkers(block)
 	}
+}
+
+func hasAsmGoto(f *llir.Func) bool {
+	return slices.ContainsFunc(f.Blocks, func(block *llir.Block) bool {
+		_, jumps := block.Term.(*llir.TermCallBr)
+		return jumps
+	})
 }
 
 // predecessors counts the blocks that lead to each block.
@@ -119,7 +126,9 @@ func splitEdges(f *llir.Func) {
 			// The result's label is fetched after the edge, too late for a phi.
 			split(&term.NormalRetTarget, len(phisOf(term.NormalRetTarget.(*llir.Block))) > 0)
 		case *llir.TermSwitch:
-			splitArms(term, split)
+			if !suspends(block) { // see followsTransfer
+				splitArms(term, split)
+			}
 		}
 		movePhiEdges(block, blocks[first:])
 	}

@@ -65,6 +65,7 @@ const (
 	stepReturned
 	stepVaStart
 	stepStop
+	stepReplaceObject
 )
 
 // role says what a program takes from an IR value.

@@ -1,12 +1,9 @@
 package pass
 
 import (
-	"slices"
 	"strings"
 
 	llir "github.com/llir/llvm/ir"
-	"github.com/llir/llvm/ir/constant"
-	"github.com/llir/llvm/ir/enum"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
@@ -28,7 +25,11 @@ func (t *tracer) traceCallInstruction(inst *llir.InstCall) {
 		t.traceAssembly(inst, assembly, call.Args())
 		return
 	}
-	if isIntrinsic(inst) {
+	if name := libraryName(call); name != "" {
+		t.traceLibraryIntrinsic(inst, name)
+		return
+	}
+	if isIntrinsic(inst) && !isCall(inst) {
 		t.traceIntrinsic(inst)
 		return
 	}
@@ -56,14 +57,20 @@ func (t *tracer) traceCall(inst value.User) (finish func()) {
 	if !isCall(inst) {
 		return func() {}
 	}
-	t.makeRoom(1)
-	t.printf("movzbl %d($%d),${0:k}\nmovl ${0:k},%%gs:%d", t.blockID(), t.operand(t.colours, "r"), hotOuterDead)
+	t.passOuterDead()
+	if runsCoroutine(calleeName(inst)) {
+		t.aimAtAwaiter(inst)
+		return func() {}
+	}
 	call, _ := ir.CallOf(inst)
-	if callee := directCallee(inst); callee != nil && t.functionOf[callee] == nil && t.modelOf(inst) == "" && isSink(callee.GlobalName) {
+	if callee := directCallee(inst); callee != nil && t.functionOf[callee] == nil && !t.hasModel(inst) && isSink(callee.GlobalName) {
 		return func() {}
 	}
 	tag := t.aim(inst)
 	passed := t.passArguments(call, tag)
+	if isMustTail(inst) && t.variadicImage != nil { // a thunk hands on what it was given
+		t.run(join(bareLabel(t.variadicImage), tag.code, do(stepArgument, variadicSlot)))
+	}
 	result := inst.(value.Value)
 	return func() {
 		collect := join(tag.code, do(stepReturned))
@@ -77,33 +84,28 @@ func (t *tracer) traceCall(inst value.User) (finish func()) {
 	}
 }
 
-// modelOf returns the name of the model that stands in for a call, or "".
-func (t *tracer) modelOf(inst value.User) string {
-	callee := directCallee(inst)
-	if callee == nil || t.functionOf[callee] != nil || isMustTail(inst) {
-		return ""
+// passOuterDead tells the callee whether any frame below it is live.
+func (t *tracer) passOuterDead() {
+	if t.f.coroutine {
+		t.printf("movl $$0,%%gs:%d", hotOuterDead)
+		return
 	}
-	model, _ := rt.Model(t.linkerName(callee))
-	return model
+	t.makeRoom(1)
+	t.printf("movzbl %d($%d),${0:k}\nmovl ${0:k},%%gs:%d", t.blockID(), t.operand(t.colours, "r"), hotOuterDead)
 }
 
 // aim sends a call to a model or a full body where there is one, and returns the callee's tag.
 func (t *tracer) aim(inst value.User) term {
 	call, _ := ir.CallOf(inst)
-	if model := t.modelOf(inst); model != "" {
-		if ir.HasAttr(inst, "nounwind") {
-			t.AddAttrs(inst, "nounwind")
-		}
-		t.redirect(inst, t.declareWeak(model, call.Sig()))
-		t.RemoveEffectAttrs(inst)
-		t.RemoveAttrs(inst, "builtin", "allocsize")
-		// A model takes labels on trust, so those of an unfinished call must go.
-		t.run(do(stepForgetCall), ifPending)
-		return number(64, modelTag)
+	if t.hasModel(inst) {
+		return t.aimAtModel(inst)
 	}
-	t.keepDispatch(inst)
-	if f := t.functionOf[directCallee(inst)]; f != nil && !f.untraced {
-		if f.isForcedInline() || !f.dispatchesAtSymbol() {
+	f := t.functionOf[directCallee(inst)]
+	if f == nil || f.untraced || !f.inlinesFull {
+		t.keepDispatch(inst)
+	}
+	if f != nil && !f.untraced {
+		if f.inlinesFull || !f.dispatchesAtSymbol() {
 			t.redirect(inst, f.full)
 		}
 		return f.tag()
@@ -113,28 +115,6 @@ func (t *tracer) aim(inst value.User) term {
 		return t.aimThroughPointer(inst, call)
 	}
 	return concrete(call.Callee())
-}
-
-// aimThroughPointer swaps in a model if the callee proves to be a modelled function whose address
-// the module takes, as std::stoi does that of strtol.
-func (t *tracer) aimThroughPointer(inst value.User, call ir.Call) term {
-	pointerType := call.Callee().Type()
-	callee, tag := call.Callee(), call.Callee()
-	for _, original := range t.pointedToModels {
-		if signatureOf(original.Sig) != signatureOf(call.Sig()) {
-			continue
-		}
-		name, _ := rt.Model(t.linkerName(original))
-		model := t.CastConst(t.declareWeak(name, original.Sig), pointerType)
-		matches := t.block.NewICmp(enum.IPredEQ, call.Callee(), t.CastConst(original, pointerType))
-		callee = t.block.NewSelect(matches, model, callee)
-		tag = t.block.NewSelect(matches, constant.NewIntToPtr(i64(modelTag), pointerType), tag)
-	}
-	if callee != call.Callee() {
-		setCallee(inst, t.Cast(t.block, callee, types.NewPointer(call.Sig())))
-		t.run(do(stepForgetCall), ifPending)
-	}
-	return concrete(tag)
 }
 
 // passArguments reports whether any argument may be labelled.
@@ -158,7 +138,7 @@ func (t *tracer) passArguments(call ir.Call, tag term) bool {
 		program, passed = join(program, argument), true
 	}
 	t.run(program)
-	if isModel := slices.Equal(tag.code, number(64, modelTag).code); passed && call.Sig().Variadic && !isModel {
+	if passed && call.Sig().Variadic {
 		t.run(join(t.variadicLayout(call), tag.code, do(stepArgument, variadicSlot)), ifPending)
 	}
 	return passed

@@ -134,8 +134,11 @@ func objectOf(address value.Value) value.Value {
 func (u *unit) describeModule() {
 	u.graph.Hash = u.hash()
 	u.tables.descriptor.Init = u.descriptorValue()
-	u.embedGraph()
+	u.Append(u.graphAssembly())
 	var enter, leave []registration
+	if u.lastBinding != nil {
+		enter = append(enter, registration{"__colorgo_bind", u.lastBinding})
+	}
 	if len(u.functions) > 0 {
 		enter = append(enter, registration{"__colorgo_register", u.tables.descriptor})
 		leave = append(leave, registration{"__colorgo_unregister", u.tables.descriptor})
@@ -152,9 +155,9 @@ func (u *unit) describeModule() {
 	}
 }
 
-// embedGraph uses assembly, which neither sanitizers nor link-time optimisation pad, move or drop.
+// graphAssembly embeds the graph. It uses assembly, which neither sanitizers nor link-time optimisation pad, move or drop.
 // The R flag keeps the section from --gc-sections.
-func (u *unit) embedGraph() {
+func (u *unit) graphAssembly() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, ".pushsection %s,\"aR\",@progbits\n.ascii \"", graph.Section)
 	for _, b := range u.graph.Encode() {
@@ -165,7 +168,7 @@ func (u *unit) embedGraph() {
 		}
 	}
 	text.WriteString("\"\n.popsection")
-	u.Append("module asm " + ir.Quote(text.String()))
+	return "module asm " + ir.Quote(text.String())
 }
 
 // globalsTable returns a struct cg_globals.

@@ -25,7 +25,7 @@ func (f *function) dispatchesAtSymbol() bool { return f.entered || !isLocal(f.Li
 // isForcedInline reports whether f must be inlined, as its builtins and assembly may depend on it.
 // It then runs whichever body its caller runs.
 func (f *function) isForcedInline() bool {
-	return ir.HasAttr(f.Func, "alwaysinline") && f.Linkage != enum.LinkageWeak && f.Linkage != enum.LinkageLinkOnce
+	return ir.HasAttr(f.Func, "alwaysinline") && !isInterposable(f.Linkage) && !f.coroutine
 }
 
 // withdrawEffectAttrs stops the optimiser from merging or dropping calls of functions declared pure,
@@ -51,16 +51,36 @@ func (u *unit) cloneFull(f *function) {
 	if f.untraced {
 		return
 	}
-	f.full, _ = u.Clone(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+fullSuffix)
+	f.inlinesFull = f.inlinesFull || f.isForcedInline()
+	f.full = u.clone(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+fullSuffix)
 	f.full.Prefix, f.full.Prologue, f.full.UnnamedAddr = nil, nil, enum.UnnamedAddrNone
 	u.keepNameInLineTables(f.full)
 	// Hooks put their operands below the stack pointer.
 	u.AddAttrs(f.full, "noredzone")
-	if !f.isForcedInline() {
-		f.full.Comdat = f.Comdat
-		u.RemoveAttrs(f.full, "alwaysinline", "inlinehint", "optsize", "minsize", "optdebug")
+	if f.Section == "" && !ir.HasAttr(f.Func, `"implicit-section-name"`) {
+		u.placeWithFullBodies(f.full)
+	}
+	if f.inlinesFull {
+		u.AddAttrs(f.full, "alwaysinline")
+		return
+	}
+	f.full.Comdat = f.Comdat
+	u.RemoveAttrs(f.full, "alwaysinline", "inlinehint", "optsize", "minsize", "optdebug")
+	u.AddAttrs(f.full, "noinline")
+	if f.coroutine || f.optimisesFull || f.awaitsInlining {
+		// LLVM's call graph does not see into a prologue, and the passes that follow it would miss this body.
+		u.Keep(f.full)
+	}
+	if !f.optimisesFull {
 		// Hooks leave the optimiser little to gain. Registers are still allocated as the user's level has it.
-		u.AddAttrs(f.full, "noinline", "optnone")
+		u.AddAttrs(f.full, "optnone")
+	}
+}
+
+// placeWithFullBodies keeps code that a program does not run alone apart from the code that it does.
+func (u *unit) placeWithFullBodies(f *llir.Func) {
+	if f.Section = FullSection; u.options.FunctionSections {
+		f.Section += "." + f.GlobalName
 	}
 }
 
@@ -79,7 +99,7 @@ func (u *unit) keepNameInLineTables(f *llir.Func) {
 		return
 	}
 	u.addNodeField(compileUnit, "debugInfoForProfiling", "true")
-	if name := strings.TrimSuffix(strings.TrimSuffix(f.GlobalName, fullSuffix), borrowedSuffix); strings.HasPrefix(name, "_Z") {
+	if name, _, _ := strings.Cut(f.GlobalName, "."); strings.HasPrefix(name, "_Z") {
 		u.addNodeField(subprogram, "linkageName", ir.Quote(name))
 	}
 }
@@ -103,7 +123,7 @@ func (u *unit) addDispatch(f *function) {
 	case f.untraced:
 	case f.dispatchesAtSymbol():
 		u.setPrologue(f.Func, f.id, jumpIfNotZero, f.full)
-	case !f.isForcedInline():
+	case !f.inlinesFull:
 		u.setPrologue(f.full, f.id, jumpIfZero, f.Func)
 	}
 }

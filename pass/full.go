@@ -29,11 +29,12 @@ type tracer struct {
 	deferred  map[value.Value]term
 	phiLabels map[*llir.InstPhi]*llir.InstPhi
 
-	// colours points at the colours of the module's blocks, or at zeros if a frame below is live.
+	// colours points at the colours of the module's blocks, or at zeros if a frame below is live. A coroutine has none.
 	colours       value.Value
 	outerDead     value.Value // nil in a function without calls
 	objectMark    value.Value // nil in a function without arrays
 	variadicImage value.Value
+	shared        map[*llir.InstAlloca]bool
 	pathLengths   map[*llir.Block]value.Value // on entering each block, where a register has it
 	// onEntry holds what is left to do, for an invoke, in the block that it returns to.
 	onEntry map[*llir.Block]func()
@@ -47,12 +48,13 @@ func (u *unit) instrumentFull(f *function) {
 		unit: u, f: f, position: map[*llir.Block]int{},
 		site:   site{converted: map[word]value.Value{}, clobbersAVX: usesAVX(f.full), noSanitize: u.tables.noSanitize},
 		labels: map[value.Value]value.Value{}, deferred: map[value.Value]term{},
+		shared:    sharedVariables(f),
 		phiLabels: map[*llir.InstPhi]*llir.InstPhi{}, onEntry: map[*llir.Block]func(){},
 	}
 	t.findUses()
 	t.findLabellable()
 	t.declarePathLengths()
-	afterTailCall := map[*llir.Block]bool{}
+	afterTailCall := followsTransfer(f.full)
 	for i, block := range f.full.Blocks {
 		t.position[block] = i
 		t.declarePhiLabels(block)
@@ -133,6 +135,16 @@ func (t *tracer) enterFunction(body []llir.Instruction) []llir.Instruction {
 			rest = append(rest, inst)
 		}
 	}
+	if !t.f.coroutine {
+		t.chooseColours()
+	}
+	t.enterBlock()
+	t.receiveArguments()
+	t.addFrameObjects(frame)
+	return rest
+}
+
+func (t *tracer) chooseColours() {
 	if slices.ContainsFunc(t.f.Blocks, func(block *llir.Block) bool { return callOf(block) != nil }) {
 		t.printf("movl %%gs:%d,$0", hotOuterDead)
 		t.outerDead = t.finish(types.I32)
@@ -140,10 +152,6 @@ func (t *tracer) enterFunction(body []llir.Instruction) []llir.Instruction {
 	t.printf("movl %s,${0:k}\naddq ($%d),$0", t.moduleField(moduleFirstBlock), t.operand(t.tables.colours, "r"))
 	t.printf("testb $$%d,%%gs:%d\ncmovzq %%gs:%d,$0", colourDeadAfterCall, hotOuterDead, hotZeros)
 	t.colours = t.finish(types.I8Ptr)
-	t.enterBlock()
-	t.receiveArguments()
-	t.addFrameObjects(frame)
-	return rest
 }
 
 func (t *tracer) traceInstruction(inst llir.Instruction) {
@@ -198,6 +206,9 @@ func (t *tracer) traceTerminator() {
 	case *llir.TermIndirectBr:
 		t.pin(rt.UseCallee, term.Addr)
 		t.redirectComputedGoto(term)
+	case *llir.TermCallBr:
+		call, _ := ir.CallOf(term)
+		t.lose(rt.LossAssembly, call.Args()...)
 	case *llir.TermInvoke:
 		t.onEntry[term.NormalRetTarget.(*llir.Block)] = t.traceCall(term)
 	case *llir.TermRet:

@@ -5,6 +5,7 @@ import (
 	"hash/fnv"
 	"io"
 	"math/big"
+	"strings"
 
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -26,7 +27,7 @@ func (u *unit) extractGraph(f *function) {
 	}
 	description := graph.Func{
 		Name: u.linkerName(f.Func), File: graph.None, Entry: entry, NumBlocks: int32(len(f.Blocks)),
-		Signature: signatureOf(f.Sig), Untraced: f.untraced, Reason: f.reason,
+		Signature: signatureOf(f.Sig), Untraced: f.untraced, Reason: f.reason, Coroutine: f.coroutine,
 	}
 	if _, at := u.Source(f.Func); at.Line > 0 {
 		header := u.lineAt(at)
@@ -50,7 +51,9 @@ func (u *unit) extractBlock(f *function, block *llir.Block) {
 	b.End = endOf(block)
 	if call, ok := ir.CallOf(callOf(block)); ok {
 		b.Signature = signatureOf(call.Sig())
-		if isSymbol(call.Callee()) {
+		if name := libraryName(call); name != "" {
+			b.Callee = u.symbolID(u.librarySymbol(name))
+		} else if isSymbol(call.Callee()) && !isIntrinsic(callOf(block)) {
 			b.Callee = u.symbolID(call.Callee())
 		}
 	}
@@ -74,8 +77,11 @@ func (u *unit) extractFlow() {
 			}
 			return graph.None
 		},
-		Symbol:    func(symbol constant.Constant) int32 { return u.symbolID(symbol) },
-		EndsBlock: endsBlock,
+		Symbol: func(symbol constant.Constant) int32 { return u.symbolID(symbol) },
+		EndsBlock: func(call ir.Call) bool {
+			callee, named := call.Callee().(*llir.Func)
+			return endsBlock(call) && (!named || !strings.HasPrefix(callee.GlobalName, "llvm."))
+		},
 	}).Encode()
 }
 
@@ -90,6 +96,9 @@ func isSymbol(v value.Value) bool {
 func endOf(block *llir.Block) graph.End {
 	if callOf(block) != nil {
 		return graph.EndCall
+	}
+	if suspends(block) {
+		return graph.EndJump
 	}
 	switch block.Term.(type) {
 	case *llir.TermCondBr:

@@ -63,11 +63,7 @@ func (u *unit) inlineInto(f *llir.Func, wrappers map[*llir.Func]bool) bool {
 		}
 		block.Insts = insts
 	}
-	if len(results) > 0 {
-		for _, inst := range instructions(f) {
-			substitute(inst, results)
-		}
-	}
+	substituteIn(f, results)
 	return len(results) > 0
 }
 
@@ -87,6 +83,14 @@ func (u *unit) expand(wrapper *llir.Func, call llir.Instruction, args []value.Va
 		}
 	}
 	return clone.Blocks[0].Insts, clone.Blocks[0].Term.(*llir.TermRet).X
+}
+
+func substituteIn(f *llir.Func, with map[value.Value]value.Value) {
+	if len(with) > 0 {
+		for _, inst := range instructions(f) {
+			substitute(inst, with)
+		}
+	}
 }
 
 func substitute(inst value.User, with map[value.Value]value.Value) {
@@ -133,7 +137,7 @@ func (u *unit) borrowInlineDefinitions() {
 	for _, f := range u.LLIR.Funcs {
 		_, isModelled := rt.Model(f.GlobalName)
 		// A forced wrapper, such as _FORTIFY_SOURCE's, has checks to make before the modelled call.
-		if isDefinedElsewhere(f) && !u.HasAddressedBlocks(f) && (!isModelled || ir.HasAttr(f, "alwaysinline")) {
+		if isDefinedElsewhere(f) && !u.HasAddressedBlocks(f) && u.Verbatim(f) == "" && (!isModelled || ir.HasAttr(f, "alwaysinline")) {
 			copies[f], _ = u.Clone(f, f.GlobalName+borrowedSuffix)
 			u.keepNameInLineTables(copies[f])
 			u.borrowed[copies[f]] = f.GlobalName

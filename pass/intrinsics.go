@@ -35,16 +35,15 @@ func (t *tracer) traceIntrinsic(inst *llir.InstCall) {
 	args := call.Args()
 	switch name := intrinsicName(inst); {
 	case isLifetimeMarker(inst):
-		// Without markers no two objects share a place, so bounds hold for the whole call.
-		if ir.HasAttr(t.f.full, "sanitize_address") || ir.HasAttr(t.f.full, "sanitize_memory") {
-			t.emitInOrder(inst)
-		}
+		t.traceLifetimeMarker(inst)
 	case name == "memcpy" || name == "memcpy.inline" || name == "memmove":
 		t.emitInOrder(inst)
 		t.traceCopy(args[0], args[1], args[2])
 	case name == "memset" || name == "memset.inline":
 		t.emitInOrder(inst)
 		t.traceFill(args[0], args[1], args[2])
+	case strings.HasPrefix(name, "coro."):
+		t.emitInOrder(inst)
 	case name == "va_start":
 		t.emitInOrder(inst)
 		t.run(join(concrete(args[0]).code, bareLabel(t.variadicImage), do(stepVaStart)), ifLabelling)

@@ -70,6 +70,10 @@ func (u *unit) lineAt(place ir.Location) graph.Line {
 
 // markLines puts a marker wherever a line starts to run. Markers later become probes.
 func (u *unit) markLines(f *function) {
+	if u.Verbatim(f.Func) != "" {
+		u.describeUnread(f)
+		return
+	}
 	proven := u.provenLines(f.Func)
 	for i, block := range f.Blocks {
 		var marked []llir.Instruction
@@ -205,7 +209,8 @@ func evidenceOf(inst value.User, block *llir.Block) evidence {
 	}
 	name := calleeName(inst)
 	switch {
-	case ir.IsDebugRecord(inst), isLifetimeMarker(inst), strings.HasPrefix(name, "llvm.stack"), name == "llvm.fake.use":
+	case ir.IsDebugRecord(inst), isLifetimeMarker(inst), strings.HasPrefix(name, "llvm.stack"), name == "llvm.fake.use",
+		strings.HasPrefix(name, "llvm.coro.") && !runsCoroutine(name):
 		return noEvidence
 	case isDestructor(name):
 		return closing

@@ -2,7 +2,6 @@ package pass
 
 import (
 	"math"
-	"slices"
 
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/constant"
@@ -179,58 +178,4 @@ func (t *tracer) traceCompareExchange(inst *llir.InstCmpXchg) {
 	stored := apply(rt.OpIte, old.width, concrete(t.block.NewExtractValue(inst, 1)), replacement, old)
 	t.run(join(address.code, stored.code, do(stepStore)), t.ifLabelledAt(inst.Ptr, t.StoreSize(valueType)))
 	t.defineImage(inst, put(old, 0), put(apply(rt.OpEq, 1, old, expected), t.FieldOffset(inst.Typ, 1)))
-}
-
-// addFrameObjects tells the runtime the bounds of the frame's arrays.
-func (t *tracer) addFrameObjects(frame []*llir.InstAlloca) {
-	arrays := slices.DeleteFunc(slices.Clone(frame), func(a *llir.InstAlloca) bool {
-		return a.NElems == nil && !holdsArray(a.ElemType)
-	})
-	if len(arrays) == 0 && countAllocas(t.f.Func) > len(frame) {
-		// Arrays of variable size come later, and need a mark to be released to.
-		arrays = append(arrays, t.block.NewAlloca(types.I8))
-	}
-	for group := range slices.Chunk(arrays, maxOperands) {
-		var program code
-		for _, alloca := range group {
-			program = join(program, t.addObject(alloca))
-		}
-		if t.objectMark == nil {
-			t.objectMark = t.ask(program, ifLabelling)
-		} else {
-			t.run(program, ifLabelling)
-		}
-	}
-}
-
-func countAllocas(f *llir.Func) int {
-	count := 0
-	for _, inst := range instructions(f) {
-		if _, ok := inst.(*llir.InstAlloca); ok {
-			count++
-		}
-	}
-	return count
-}
-
-func (t *tracer) addObject(alloca *llir.InstAlloca) code {
-	size := number(64, t.Size(alloca.ElemType))
-	if alloca.NElems != nil {
-		size = apply(rt.OpMul, 64, resize(concrete(alloca.NElems), 64, rt.OpZExt), size)
-	}
-	return join(concrete(alloca).code, size.code, do(stepAddObject))
-}
-
-func (t *tracer) traceDynamicAlloca(inst *llir.InstAlloca) {
-	if inst.NElems != nil {
-		count := resize(t.termOf(inst.NElems), 64, rt.OpZExt)
-		size := apply(rt.OpMul, 64, count, number(64, t.Size(inst.ElemType)))
-		t.run(join(size.code, do(stepPin, uint64(rt.UseAllocation))))
-	}
-	t.emitInOrder(inst)
-	t.run(t.addObject(inst), ifLabelling)
-}
-
-func (t *tracer) releaseFrameObjects() {
-	t.run(join(bareLabel(t.objectMark), do(stepRelease)))
 }

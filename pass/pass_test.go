@@ -25,6 +25,7 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 		"PUT": stepPut, "PUT_ARGUMENT": stepPutArgument, "END_IMAGE": stepEndImage, "ADD_OBJECT": stepAddObject,
 		"RELEASE": stepRelease, "FORGET_CALL": stepForgetCall, "ARGUMENT": stepArgument, "ENTER": stepEnter,
 		"LEAVE": stepLeave, "RETURNED": stepReturned, "VA_START": stepVaStart, "STOP": stepStop,
+		"REPLACE_OBJECT": stepReplaceObject,
 	} {
 		facts["CG_STEP_"+name] = int(s)
 	}

@@ -16,6 +16,9 @@ import (
 // declarePathLengths gives a phi for the length to each block where ways meet with no call between.
 func (t *tracer) declarePathLengths() {
 	t.pathLengths = map[*llir.Block]value.Value{}
+	if t.f.coroutine {
+		return
+	}
 	count := predecessors(t.f.full)
 	for _, block := range t.f.full.Blocks {
 		if callOf(block) != nil {
@@ -44,6 +47,9 @@ func (t *tracer) enterBlock() {
 		t.logBlockAt(length)
 	} else {
 		t.logBlockAfterCall()
+	}
+	if t.f.coroutine {
+		return
 	}
 	// Other blocks follow these with no choice made, so a test there would save little.
 	if t.f.counted[position] || position == 0 {

@@ -149,7 +149,7 @@ func TestPlainFunctionsStayInTheGraph(t *testing.T) {
 				untraced = append(untraced, f.Name)
 			}
 		}
-		if slices.Sort(untraced); !slices.Equal(untraced, []string{"bare", "jumper", "listed"}) || len(s.notices) != 2 {
+		if slices.Sort(untraced); !slices.Equal(untraced, []string{"bare", "listed"}) || len(s.notices) != 1 {
 			t.Errorf("%s leaves %v untraced, with notices %q", clang, untraced, s.notices)
 		}
 		if status := s.run(t, []byte{1}, executor.Traced).Status; status != 16 {

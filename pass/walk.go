@@ -7,6 +7,7 @@ import (
 
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/enum"
+	"github.com/llir/llvm/ir/metadata"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/colorgo/colorgo/ir"
@@ -55,6 +56,10 @@ func headLength(block *llir.Block) int {
 		switch inst.(type) {
 		case *llir.InstPhi, *llir.InstLandingPad:
 		default:
+			// What comes before the end of a coroutine runs at each suspension too.
+			if calleeName(inst) == "llvm.coro.end" {
+				return i + 1
+			}
 			return i
 		}
 	}
@@ -82,7 +87,8 @@ func isIntrinsic(inst any) bool { return strings.HasPrefix(calleeName(inst), "ll
 
 func isLifetimeMarker(inst any) bool { return strings.HasPrefix(calleeName(inst), "llvm.lifetime.") }
 
-// isCall reports whether inst is a call in the graph's sense: not of an intrinsic or of assembly.
+// isCall reports whether inst is a call in the graph's sense: not of assembly, nor of an
+// intrinsic that runs no other code.
 func isCall(inst any) bool {
 	call, ok := ir.CallOf(inst)
 	return ok && endsBlock(call)
@@ -93,7 +99,7 @@ func endsBlock(call ir.Call) bool {
 	case *llir.InlineAsm:
 		return false
 	case *llir.Func:
-		return !strings.HasPrefix(callee.GlobalName, "llvm.")
+		return !strings.HasPrefix(callee.GlobalName, "llvm.") || runsCoroutine(callee.GlobalName) || libraryName(call) != ""
 	}
 	return true
 }
@@ -161,3 +167,5 @@ func isLocal(linkage enum.Linkage) bool {
 
 // isDefinedElsewhere reports whether f's body is there only to be inlined.
 func isDefinedElsewhere(f *llir.Func) bool { return f.Linkage == enum.LinkageAvailableExternally }
+
+func isDebugAttachment(attachment *metadata.Attachment) bool { return attachment.Name == "dbg" }

@@ -51,7 +51,7 @@ func Build(clang string) (Objects, error) {
 	if err != nil {
 		return Objects{}, fmt.Errorf("build the runtime: %w", err)
 	}
-	cache, err := cacheFolder()
+	cache, err := CacheFolder()
 	if err != nil {
 		return Objects{}, fmt.Errorf("build the runtime: %w", err)
 	}
@@ -91,8 +91,8 @@ func cacheKey(clang string, flags []string) (string, error) {
 	return fmt.Sprintf("rt-%x", hash.Sum(nil)[:12]), err
 }
 
-// cacheFolder returns the user's cache or, failing that, a temporary folder that only the user can write.
-func cacheFolder() (string, error) {
+// CacheFolder returns the user's cache or, failing that, a temporary folder that only the user can write.
+func CacheFolder() (string, error) {
 	const writable = 2
 	if cache, err := os.UserCacheDir(); err == nil {
 		cache = filepath.Join(cache, "colorgo")
@@ -178,7 +178,7 @@ func compile(folder, clang string, flags []string) error {
 			link = append(link, source+".o")
 		}
 		compilers.Go(func() {
-			failures[i] = runClang(clang, slices.Concat(flags, []string{"-c", source, "-o", source + ".o"}))
+			failures[i] = runClang(clang, slices.Concat(flags, flagsFor(source), []string{"-c", source, "-o", source + ".o"}))
 		})
 	}
 	compilers.Wait()
@@ -193,6 +193,17 @@ func compile(folder, clang string, flags []string) error {
 		writeLibrary(filepath.Join(folder, harnessFile), harness),
 		os.WriteFile(filepath.Join(folder, exportsFile), []byte("{ __colorgo_*; };\n"), 0o644),
 	)
+}
+
+// flagsFor keeps the runtime from calling a function that a program may define, unless it means to.
+func flagsFor(source string) []string {
+	switch name := filepath.Base(source); {
+	case strings.HasPrefix(name, "libc_"): // a model calls the function that it names, and no equivalent
+		return []string{"-fno-builtin"}
+	case strings.HasPrefix(name, "harness_"):
+		return nil
+	}
+	return []string{"-include", filepath.Join(filepath.Dir(source), "private_libc.h")}
 }
 
 func runClang(clang string, args []string) error {

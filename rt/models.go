@@ -1,16 +1,55 @@
 package rt
 
+import "strings"
+
 const modelPrefix = "__colorgo_model_"
 
 // Model names the runtime's stand-in for a function of libc or libstdc++. The stand-in has the
 // function's own type, calls it, and keeps track of labels. Full bodies call it instead, unless
-// their module defines the function.
+// the program defines the function, or one of [ModelNeeds], itself.
 func Model(name string) (replacement string, ok bool) {
 	name = canonicalName(name)
 	if !hasModel(name) {
 		return "", false
 	}
 	return modelPrefix + name, true
+}
+
+// ModelNeeds lists the other functions that the model of a function calls.
+func ModelNeeds(name string) []string {
+	var needs []string
+	if canonical := canonicalName(name); canonical != name {
+		name, needs = canonical, append(needs, canonical)
+	}
+	switch name {
+	case "atoi", "atol":
+		return append(needs, "strtol")
+	case "atoll":
+		return append(needs, "strtol", "strtoll")
+	case "atof":
+		return append(needs, "strtod")
+	case "getchar":
+		return append(needs, "getc")
+	case "getc_unlocked", "getchar_unlocked":
+		return append(needs, "__uflow")
+	case "getline":
+		return append(needs, "getdelim", "__getdelim")
+	case "qsort", "qsort_r":
+		return append(needs, "qsort_r", "malloc", "free")
+	case "sprintf", "vsprintf", "snprintf", "vsnprintf", "asprintf", "vasprintf":
+		return append(needs, "v"+strings.TrimPrefix(name, "v"), "vsnprintf")
+	}
+	if strings.HasSuffix(name, "printf_chk") {
+		return append(needs, "vsnprintf")
+	}
+	if start, isScanf := strings.CutSuffix(name, "scanf"); isScanf {
+		prefix := start[:strings.LastIndexByte(start, '_')+1]
+		if strings.HasSuffix(start, "s") {
+			return append(needs, prefix+"vsscanf")
+		}
+		return append(needs, prefix+"vfscanf")
+	}
+	return needs
 }
 
 // canonicalName resolves the names that glibc on x86-64 gives to one and the same function.
@@ -38,7 +77,7 @@ func hasModel(name string) bool {
 	switch name {
 	// libc_file.c
 	case "read", "__read_chk", "pread", "__pread_chk", "readv", "preadv", "lseek", "fstat", "stat", "lstat",
-		"fstatat", "mmap", "munmap":
+		"fstatat", "mmap", "munmap", "syscall":
 	// libc_stdio.c
 	case "getc", "getc_unlocked", "getchar", "getchar_unlocked", "__uflow", "ungetc", "fread", "__fread_chk",
 		"fread_unlocked", "__fread_unlocked_chk", "fgets", "__fgets_chk", "fgets_unlocked",

@@ -73,7 +73,7 @@ func (d *driver) planAndRun() (status int, handled bool, err error) {
 	defer os.RemoveAll(d.scratch)
 
 	p, err := d.plan()
-	if err != nil || p.failed || !slices.ContainsFunc(p.jobs, func(j job) bool { return j.compiles() || j.links() }) {
+	if err != nil || p.failed || !slices.ContainsFunc(p.jobs, func(j job) bool { return j.compiles() || j.precompilesModule() || j.links() }) {
 		return 0, false, err
 	}
 	if d.verbose {
@@ -145,6 +145,8 @@ func (d *driver) runJob(j job) (int, error) {
 	switch {
 	case j.compiles():
 		return d.compile(j)
+	case j.precompilesModule():
+		return d.runFrontEnd(j)
 	case j.links():
 		return d.link(j)
 	default:

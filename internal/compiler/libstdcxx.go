@@ -1,9 +1,15 @@
 package compiler
 
 import (
+	"errors"
+	"fmt"
+	"hash/crc32"
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
+
+	"github.com/colorgo/colorgo/rt"
 )
 
 const stringHeaderName = "bits/c++config.h"
@@ -17,7 +23,7 @@ const stringHeader = `#include_next <bits/c++config.h>
 `
 
 func usesLibstdcxx(j job) bool {
-	if j.language() != "c++" {
+	if j.language() != "c++" && j.language() != "c++-module" {
 		return false
 	}
 	for i, arg := range j[:len(j)-1] {
@@ -30,17 +36,51 @@ func usesLibstdcxx(j job) bool {
 	return false
 }
 
-// writeStringHeader returns the folder to search first.
-func (d *driver) writeStringHeader() (string, error) {
-	folder := filepath.Join(d.scratch, "include")
-	path := filepath.Join(folder, stringHeaderName)
-	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
-		return "", err
+// runFrontEnd runs a job that reads source, with the header in place.
+func (d *driver) runFrontEnd(j job) (int, error) {
+	if !usesLibstdcxx(j) {
+		return d.run(j)
 	}
-	return folder, os.WriteFile(path, []byte(stringHeader), 0o600)
+	folder, err := writeStringHeader()
+	if err != nil {
+		return 0, err
+	}
+	status, err := d.run(insertOptions(j, "-isystem", folder))
+	if err != nil {
+		return 0, err
+	}
+	return status, forgetStringHeader(j.value("-dependency-file"), folder)
 }
 
-// forgetStringHeader takes the short-lived header out of a dependency file, or make would always rebuild.
+// writeStringHeader returns the folder to search first. The interface of a module names the headers
+// that it was made from, so this one must last, and have the same date whenever it is written.
+func writeStringHeader() (string, error) {
+	cache, err := rt.CacheFolder()
+	if err != nil {
+		return "", err
+	}
+	folder := filepath.Join(cache, fmt.Sprintf("include-%x", crc32.ChecksumIEEE([]byte(stringHeader))))
+	path := filepath.Join(folder, stringHeaderName)
+	if isFile(path) {
+		return folder, nil
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
+		return "", err
+	}
+	draft, err := os.CreateTemp(folder, "draft-")
+	if err != nil {
+		return "", err
+	}
+	defer os.Remove(draft.Name())
+	_, err = draft.WriteString(stringHeader)
+	date := time.Unix(1, 0)
+	if err := errors.Join(err, draft.Chmod(0o644), draft.Close(), os.Chtimes(draft.Name(), date, date)); err != nil {
+		return "", err
+	}
+	return folder, os.Rename(draft.Name(), path)
+}
+
+// forgetStringHeader takes the header out of a dependency file, which may outlast the cache.
 func forgetStringHeader(dependencies, folder string) error {
 	if info, err := os.Stat(dependencies); err != nil || !info.Mode().IsRegular() {
 		return nil // there is none, or it went to a stream

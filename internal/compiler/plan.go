@@ -98,10 +98,15 @@ func (j job) compiles() bool {
 		return false
 	}
 	switch j.language() {
-	case "c", "c++", "cpp-output", "c++-cpp-output":
+	case "c", "c++", "cpp-output", "c++-cpp-output", "c++-module", "c++-module-cpp-output", "pcm":
 		return true
 	}
 	return false
+}
+
+// precompilesModule reports whether the job makes a C++ module's interface, which another may turn into code.
+func (j job) precompilesModule() bool {
+	return len(j) >= 5 && j[1] == "-cc1" && (j.has("-emit-module-interface") || j.has("-emit-reduced-module-interface"))
 }
 
 func (j job) language() string { return j[len(j)-2] }

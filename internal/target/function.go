@@ -43,7 +43,14 @@ func (f *Finder) Function(name string) (Target, error) {
 func (f *Finder) Functions(name string) ([]int32, error) {
 	name = strings.TrimSpace(name)
 	if linked := f.Lookup(name); linked != nil && len(linked.Funcs) > 0 {
-		return linked.Funcs, nil
+		// A module may have made private copies of it.
+		funcs := slices.Clone(linked.Funcs)
+		for fn := range int32(len(f.Funcs)) {
+			if f.Funcs[fn].Name == name && !slices.Contains(funcs, fn) {
+				funcs = append(funcs, fn)
+			}
+		}
+		return funcs, nil
 	}
 	wanted := parseName(name)
 	byName := map[string][]int32{}

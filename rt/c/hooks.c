@@ -199,6 +199,11 @@ STEP void run_frame_step(struct machine *m, unsigned step) {
             m->answer = mark + 1;
         break;
     }
+    case CG_STEP_REPLACE_OBJECT:
+        in = m->top -= 2;
+        cg_shadow_clear(as_pointer(&in[0]), in[1].bits);
+        cg_object_replace_stack(as_pointer(&in[0]), in[1].bits);
+        break;
     case CG_STEP_RELEASE:
         cg_object_release_stack(pop(m)->label - 1);
         break;

@@ -81,6 +81,7 @@ enum cg_step {
     CG_STEP_RETURNED,    /* [callee]; answers with the result's label */
     CG_STEP_VA_START,    /* [va_list, image] */
     CG_STEP_STOP,
+    CG_STEP_REPLACE_OBJECT, /* [address, size]; adds it in place of any that starts there */
 };
 
 void __colorgo_add_globals(struct cg_globals *globals);

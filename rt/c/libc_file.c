@@ -3,6 +3,7 @@
 
 #include <sys/mman.h>
 #include <sys/stat.h>
+#include <sys/syscall.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -59,6 +60,14 @@ CG_MODEL(ssize_t, __pread_chk, (int fd, void *buffer, size_t size, off_t offset,
     CG_UNLESS_LABELLING(__pread_chk(fd, buffer, size, offset, room));
     struct reading reading = begin_read(buffer, size, offset_given(fd, CG_ARG(3, offset)));
     return end_read(&reading, __pread_chk(fd, buffer, size, offset, room));
+}
+
+/* A program's own read may get its bytes this way. */
+CG_MODEL(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
+    if (!cg_trace.labelling || (number != SYS_read && number != SYS_pread64))
+        return syscall(number, a, b, c, d, e, f);
+    struct reading reading = {CG_ARG(2, b), CG_ARG(3, c), number == SYS_read ? cg_fd_offset(a) : offset_given(a, CG_ARG(4, d))};
+    return end_read(&reading, syscall(number, a, b, c, d));
 }
 
 static ssize_t end_scatter(const struct iovec *parts, int count, int64_t offset, ssize_t got) {

@@ -7,6 +7,8 @@
 #include <string.h>
 #include <strings.h>
 
+#include "kernel.h"
+
 void *__memcpy_chk(void *, const void *, size_t, size_t);
 void *__memmove_chk(void *, const void *, size_t, size_t);
 void *__mempcpy_chk(void *, const void *, size_t, size_t);
@@ -185,7 +187,7 @@ static int compare_pointees(const void *a, const void *b, void *context) {
 }
 
 static void move_with_labels(void *to, const void *from, size_t size) {
-    memcpy(to, from, size);
+    cg_copy(to, from, size);
     cg_shadow_copy(to, from, size);
 }
 

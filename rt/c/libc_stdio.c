@@ -193,18 +193,8 @@ CG_MODEL(ssize_t, getdelim, (char **buffer, size_t *capacity, int delimiter, FIL
     return cg_result(got, cg_choose(cg_input_has_line(offset, delimiter), length, cg_fixed(64, -1)));
 }
 
-/* Many programs are older than POSIX's getline, and have one of their own with other parameters. */
-static bool getline_is_libcs(void) {
-    struct cg_object own, libc;
-    return cg_object_find_segment((uintptr_t)getline, &own) && cg_object_find_segment((uintptr_t)getdelim, &libc) &&
-           own.base == libc.base;
-}
-
 CG_MODEL(ssize_t, getline, (char **buffer, size_t *capacity, FILE *stream)) {
-    /* <stdio.h> may define getline inline, in terms of getdelim. */
-    ssize_t (*volatile linked)(char **, size_t *, FILE *) = getline;
-    if (!cg_trace.labelling || !getline_is_libcs())
-        return linked(buffer, capacity, stream);
+    CG_UNLESS_LABELLING(getline(buffer, capacity, stream));
     return __colorgo_model_getdelim(buffer, capacity, '\n', stream);
 }
 

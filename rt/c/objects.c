@@ -117,6 +117,17 @@ uint32_t cg_object_add_stack(const void *base, size_t size) {
     return tables->num_stack_objects++;
 }
 
+void cg_object_replace_stack(const void *base, size_t size) {
+    uint32_t count = owns_stack_table ? tables->num_stack_objects : 0;
+    for (uint32_t back = 1; back <= count && back <= STACK_SEARCH_DEPTH; back++) {
+        if (tables->stack[count - back].base == (uintptr_t)base) {
+            tables->stack[count - back].size = size;
+            return;
+        }
+    }
+    cg_object_add_stack(base, size);
+}
+
 void cg_object_release_stack(uint32_t mark) {
     if (owns_stack_table && mark < tables->num_stack_objects)
         tables->num_stack_objects = mark;

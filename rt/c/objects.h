@@ -27,6 +27,8 @@ void cg_object_remove_globals(struct cg_globals *globals);
 /* A full body adds the arrays and structs of its frame, and releases them as it returns.
    The first add returns the mark to release; releasing also drops frames that longjmp or an exception left. */
 uint32_t cg_object_add_stack(const void *base, size_t size);
+/* For variables of different scopes that share a place. */
+void cg_object_replace_stack(const void *base, size_t size);
 void cg_object_release_stack(uint32_t mark);
 
 void cg_object_add_heap(const void *base, size_t size);

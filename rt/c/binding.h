@@ -1,0 +1,19 @@
+/* Which function a full body calls for a name that has a model. pass/models.go makes the bindings. */
+#ifndef COLORGO_BINDING_H
+#define COLORGO_BINDING_H
+
+#include <stdint.h>
+
+struct cg_binding {
+    void *callee; /* at first, the model */
+    void *tag;    /* at first, what to call if the model will not do */
+    struct cg_binding *next;
+    uint64_t num_needs;
+    /* The functions that must be the library's, as the module sees them. Their names follow. */
+    const void *needs[];
+};
+
+/* A module calls this once with its list, before it registers. */
+void __colorgo_bind(struct cg_binding *bindings);
+
+#endif
