@@ -15,6 +15,7 @@ var (
 	numberedFrame = pattern(`^(?:.*?[^\w{}#])??#(\d+) +(0x[0-9a-fA-F]+(?: +in)?(?: |$))?(.*)$`)
 	valgrindFrame = pattern(`(?:^|\W)(at|by) +0x[0-9a-fA-F]+: +(.*?)(?: +\(((?:in )?[^()]*(?::\d+|\.so[.\d]*)|in [^()]*)\))?$`)
 	gdbFrame      = pattern(`^(.*?) +\((?:[\w#.]+(?:@entry)?=.*|\.\.\.)?\)(?: +at +(.+):(\d+)| +from +.+)?$`)
+	gdbString     = pattern(`= ?0x[0-9a-f]+ (?:<.*> )?"`)
 	placeAtEnd    = pattern(`^(.*?):(\d+)(?::\d+)?$`)
 	moduleAtEnd   = pattern(`(?: *\([^()]*\+0x[0-9a-f]+\)| *\(BuildId: \w*\)?| *\(<unknown module>\)| *\(discriminator \d+\))+$`)
 	// A function's name ends at its last bracket and qualifiers, or else at its first space.
@@ -34,7 +35,7 @@ func parseFrame(line string) (frame Frame, first, ok bool) {
 		return Frame{}, false, false
 	}
 	match := numberedFrame().FindStringSubmatch(line)
-	if match == nil {
+	if match == nil || gdbString().MatchString(line[:strings.Index(line, "#"+match[1])]) {
 		return Frame{}, false, false
 	}
 	first, hasAddress, rest := strings.TrimLeft(match[1], "0") == "", match[2] != "", strings.TrimSpace(match[3])
@@ -43,7 +44,7 @@ func parseFrame(line string) (frame Frame, first, ok bool) {
 	}
 	// Without an address, only a place or a module tells a frame from a log line such as "#5 DONE".
 	bare := moduleAtEnd().ReplaceAllString(rest, "")
-	frame = sanitizerFrame(bare)
+	frame = sanitizerFrame(strings.TrimSuffix(bare, " <null>")) // ThreadSanitizer's word for no file
 	return tidy(frame), first, hasAddress || bare != rest || strings.HasPrefix(rest, "<") ||
 		frame.Line > 0 && !strings.Contains(frame.File, " ")
 }

@@ -45,6 +45,17 @@ func describe(text string) string {
 		return "error: " + err.Error() + "\n"
 	}
 	description := fmt.Sprintf("%s: %s %q %q\n", r.Tool, r.Kind, r.Name, r.Access)
+	for _, detail := range []struct {
+		given bool
+		text  string
+	}{
+		{r.Thrown != "", "thrown " + r.Thrown}, {r.Source != "", "source " + r.Source},
+		{r.Variable.Name != "", fmt.Sprint("variable ", r.Variable)}, {r.Adjacent, "adjacent"},
+	} {
+		if detail.given {
+			description += detail.text + "\n"
+		}
+	}
 	for i, stack := range [][]Frame{r.Stack, r.Freed, r.Allocated} {
 		for _, frame := range stack {
 			description += fmt.Sprintf("%s %v\n", []string{"at", "freed", "allocated"}[i], frame)
@@ -128,6 +139,11 @@ func TestSameFault(t *testing.T) {
 	asan := func(headline string) *Report {
 		return Of([]byte("==1==ERROR: AddressSanitizer: "+headline), int(syscall.SIGABRT))
 	}
+	aborts := func(stderr string) *Report { return Of([]byte(stderr), int(syscall.SIGABRT)) }
+	throws := func(name string) *Report {
+		return aborts("terminate called after throwing an instance of '" + name + "'")
+	}
+	fortified := aborts("*** buffer overflow detected ***: terminated")
 	null, segfault := asan("SEGV on unknown address 0x000000000008"), Of(nil, int(syscall.SIGSEGV))
 	for i, c := range []struct {
 		report, run *Report
@@ -145,9 +161,40 @@ func TestSameFault(t *testing.T) {
 		{&Report{Kind: Undefined, Name: "integer-divide-by-zero"}, Of(nil, int(syscall.SIGFPE)), true},
 		{&Report{Kind: Undefined, Name: "shift"}, &Report{Kind: Undefined, Name: "bounds"}, false},
 		{&Report{Kind: Assertion}, Of(nil, int(syscall.SIGABRT)), false},
+		{&Report{Kind: Undefined}, &Report{Kind: Undefined, Name: "bounds"}, false},
+		{asan("stack-use-after-return"), asan("stack-use-after-scope"), false},
+		{throws("std::out_of_range"), throws("std::out_of_range"), true},
+		{throws("std::out_of_range"), throws("std::invalid_argument"), false},
+		{throws("std::out_of_range"), aborts(""), false},
+		{&Report{Kind: Exception}, throws("int"), true},
+		{aborts("libc++abi: terminating due to uncaught exception of type std::__1::system_error: a: b"), throws("std::system_error"), true},
+		{aborts(""), throws("int"), false},
+		{fortified, aborts("*** stack smashing detected ***: terminated"), false},
+		{fortified, aborts(""), false},
+		{fortified, asan("stack-buffer-overflow\nWRITE of size 9"), true},
+		{fortified, asan("stack-buffer-overflow\nREAD of size 9"), false},
+		{aborts("free(): invalid pointer"), aborts("free(): double free detected in tcache 2"), false},
+		{aborts("malloc(): corrupted top size"), aborts("free(): double free detected in tcache 2"), false},
 	} {
 		if got := c.report.SameFault(c.run); got != c.same {
 			t.Errorf("case %d: %s against %s: got %v", i, c.report.Title(), c.run.Title(), got)
+		}
+	}
+}
+
+func TestRunDiesOfItsLastFault(t *testing.T) {
+	const warning, caught = "a.c:1:2: runtime error: shift exponent -1 is negative\n", "==1==ERROR: AddressSanitizer: ABRT on unknown address\n"
+	for stderr, want := range map[string]string{
+		warning + "p: a.c:3: f: Assertion `n' failed.\n":          "assertion-failure",
+		warning + "p: a.c:3: f: Assertion `n' failed.\n" + caught: "assertion-failure",
+		warning + caught: "abort",
+		warning + "==1==ERROR: AddressSanitizer: heap-use-after-free\nSUMMARY: AddressSanitizer: x\n":        "heap-use-after-free",
+		"terminate called after throwing an instance of 'E'\n  what():  " + warning:                          "uncaught E",
+		"Invalid read of size 4 in the header\n":                                                             "abort",
+		"==1==WARNING: MemorySanitizer: memory layout is incompatible, possibly due to high-entropy ASLR.\n": "abort",
+	} {
+		if got := Of([]byte(stderr), int(syscall.SIGABRT)).Title(); got != want {
+			t.Errorf("%q: got %s, want %s", stderr, got, want)
 		}
 	}
 }
