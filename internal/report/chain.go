@@ -70,7 +70,7 @@ func (d *Detail) traceMiss(p *graph.Program, goal *target.Target, verdict *searc
 	var stack []int32
 	d.Chain, stack = newChain(p, verdict.Path)
 	d.Fork = len(stack) - 1
-	if obstacle.Cause == search.NoFault {
+	if obstacle.GotThere() {
 		d.Chain[d.Fork].Frame = probeFrame(p, obstacle.Probe)
 	}
 	if len(obstacle.Ahead) > 0 {

@@ -105,6 +105,12 @@ func (b *Blocked) reason(command []string) *Reason {
 			Where: "gets to", Cause: "The place was reached, but the fault did not happen there.",
 			Advice: "Check that this build has the bug, and the sanitizer that reports it (-fsanitize=address). " + adviceLonger + ".",
 		}
+	case search.ReplayDiffers:
+		return &Reason{
+			Where: "gets to", Cause: "A run of the search gets there, but the replay does not: " + b.Replay + ".",
+			Advice: "The optimiser may have removed undefined behaviour: build with -O0 or a sanitizer. " +
+				"Otherwise the program acts on its input's name, on addresses, on the clock or on a race.",
+		}
 	case search.RunCrashed:
 		return &Reason{
 			Where: "crashes at", Cause: "The closest input crashes the program on its way to the target.",

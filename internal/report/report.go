@@ -51,6 +51,8 @@ type Blocked struct {
 	Loss     string    `json:"loss,omitempty"`
 	// SolverError has the name and the words of a back end that failed on the condition.
 	SolverError string `json:"solver_error,omitempty"`
+	// Replay says what the replay did, if only the search's own run got to the target.
+	Replay string `json:"replay,omitempty"`
 	// LostIn names the outside function that tracking was lost in.
 	LostIn string  `json:"lost_in,omitempty"`
 	SetAt  []Frame `json:"set_at,omitempty"`
@@ -150,14 +152,14 @@ func NewTarget(p *graph.Program, name string, verdict *search.Verdict) Target {
 func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
 	const mostSuspects = 3
 	blocked := &Blocked{
-		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError,
+		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError, Replay: obstacle.Replay,
 		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: FunctionName(obstacle.LostIn),
 		SetAt: NewStack(p, obstacle.Suspects[:min(len(obstacle.Suspects), mostSuspects)]),
 	}
 	if obstacle.Conflict != nil {
 		blocked.Conflict = new(newDecision(p, obstacle.Conflict))
 	}
-	if obstacle.Cause == search.NoFault && len(blocked.Stack) > 0 {
+	if obstacle.GotThere() && len(blocked.Stack) > 0 {
 		blocked.Stack[0] = probeFrame(p, obstacle.Probe)
 	}
 	if obstacle.Earlier != nil {

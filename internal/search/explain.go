@@ -29,6 +29,8 @@ const (
 	EarlierInput Cause = "earlier-input"
 	// NoFault means that the place was reached, but the fault did not happen there.
 	NoFault Cause = "no-fault"
+	// ReplayDiffers means that a run of the search got there, but the replay of its input did not.
+	ReplayDiffers Cause = "replay-differs"
 	// RunCrashed and RunTimedOut mean that the closest run ended while it was still on its way.
 	RunCrashed  Cause = "run-crashed"
 	RunTimedOut Cause = "run-timed-out"
@@ -45,8 +47,10 @@ type Obstacle struct {
 	Cause Cause
 	// Decision is where it turns away. It has no stack for NoRoute.
 	Decision
-	// Probe is the line that was reached, for NoFault.
+	// Probe is the line that was reached, for NoFault and ReplayDiffers.
 	Probe int32
+	// Replay says what the replay did instead, for ReplayDiffers.
+	Replay string
 	// Conflict is an earlier branch that a Contradiction is with. It is nil if the condition can never hold.
 	Conflict *Decision
 	// SolverError is the failure, for SolverFailed.
@@ -64,6 +68,9 @@ type Obstacle struct {
 	// The first lies in a function on the stack, if there is a stack.
 	Ahead []int32
 }
+
+// GotThere reports whether the closest input ran the target's line.
+func (o *Obstacle) GotThere() bool { return o.Cause == NoFault || o.Cause == ReplayDiffers }
 
 // Decision is a branch in one run.
 type Decision struct {
@@ -109,10 +116,33 @@ func (s *Search) explainMisses() error {
 
 func (w *worker) explain(q *quest) {
 	g := w.stepGoal(q, len(q.Steps)-1)
+	if q.refused != nil {
+		w.explainRefusal(q, g)
+		return
+	}
 	// A run that is killed leaves no coverage, so the corpus lacks an input that gets further and then hangs.
 	if hanging := w.explainInput(q, g, w.closestInput(q, g)); hanging != nil {
 		w.explainInput(q, g, hanging)
 	}
+}
+
+// explainRefusal tells of an input that got to the place in the search alone.
+func (w *worker) explainRefusal(q *quest, g *goal) {
+	obstacle := &Obstacle{Cause: ReplayDiffers, Replay: q.replay, Probe: q.Place().Probes[0]}
+	obstacle.Stack = []int32{w.atlas.BlockOfProbe(obstacle.Probe)}
+	if _, ok := w.run(q.refused.input, executor.Guided); ok {
+		w.followTrace()
+		if step := w.arrival(g, 0); step != graph.None {
+			obstacle.Stack, obstacle.Probe, q.verdict.Path = w.route.Stack(step), w.probeAt(q, step), w.stackPath(step)
+		}
+	}
+	q.verdict.Input, q.verdict.History, q.verdict.Obstacle = q.refused.input, q.refused.history(), obstacle
+}
+
+// probeAt returns the copy of a quest's line that a step runs.
+func (w *worker) probeAt(q *quest, step int32) int32 {
+	probes := q.Place().Probes
+	return probes[max(0, slices.IndexFunc(probes, func(probe int32) bool { return w.atlas.BlockOfProbe(probe) == w.route.Path[step] }))]
 }
 
 // explainInput makes an input the verdict's. If one that passes its obstacle times out, it returns that one.
@@ -161,9 +191,7 @@ func (w *worker) closestInput(q *quest, g *goal) *version {
 func (w *worker) findTurn(q *quest, result executor.Result) (*Obstacle, *deviation) {
 	g, from := w.stage(q)
 	if arrived := w.arrival(g, from); arrived != graph.None && q.Fault != nil && g.step == len(q.Steps)-1 {
-		probes := q.Place().Probes
-		inBlock := slices.IndexFunc(probes, func(probe int32) bool { return w.atlas.BlockOfProbe(probe) == w.route.Path[arrived] })
-		return &Obstacle{Cause: NoFault, Probe: probes[max(inBlock, 0)]}, &deviation{step: arrived, side: graph.None}
+		return &Obstacle{Cause: NoFault, Probe: w.probeAt(q, arrived)}, &deviation{step: arrived, side: graph.None}
 	}
 	var turn *deviation
 	least, last := colour.Far, int32(len(w.route.Path)-1)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/search/verdict"
 )
 
@@ -58,7 +59,7 @@ func (w *worker) settleClaims(claims []*quest, v *version, path []int32) (settle
 	if len(claims) == 0 {
 		return nil
 	}
-	confirmed := w.confirm(v.input, claims)
+	confirmed := w.confirm(v, claims)
 	for _, q := range claims {
 		if slices.Contains(confirmed, q) && w.settle(q, v, path, q == claims[0] || !w.options.Run.PassesName()) {
 			settled = append(settled, q)
@@ -69,8 +70,8 @@ func (w *worker) settleClaims(claims []*quest, v *version, path []int32) (settle
 }
 
 // confirm saves an input under the name of the first of claims, and returns those that its replay shows.
-func (w *worker) confirm(input []byte, claims []*quest) (confirmed []*quest) {
-	w.check(w.options.Store.Try(claims[0].index, input, func(file string) {
+func (w *worker) confirm(v *version, claims []*quest) (confirmed []*quest) {
+	w.check(w.options.Store.Try(claims[0].index, v.input, func(file string) {
 		evidence := w.verdicts.Examine(file)
 		for _, q := range claims {
 			switch doubt, err := evidence.Doubt(q.Target); {
@@ -79,7 +80,7 @@ func (w *worker) confirm(input []byte, claims []*quest) (confirmed []*quest) {
 			case doubt == "":
 				confirmed = append(confirmed, q)
 			case doubt != verdict.OtherFault:
-				q.verdict.Doubt = doubt
+				q.refused, q.replay = v, doubt
 			}
 		}
 	}))
@@ -89,13 +90,13 @@ func (w *worker) confirm(input []byte, claims []*quest) (confirmed []*quest) {
 // settle records the shortest input that it can soon confirm under the quest's own name. The version's input may have been already.
 func (w *worker) settle(q *quest, v *version, path []int32, confirmed bool) bool {
 	input := v.input
-	if smaller, smallerPath := w.minimise(q, input); smaller != nil && len(w.confirm(smaller, []*quest{q})) > 0 {
+	if smaller, smallerPath := w.minimise(q, input); smaller != nil && len(w.confirm(v.child(smaller, graph.None), []*quest{q})) > 0 {
 		input, path = smaller, smallerPath
-	} else if !confirmed && len(w.confirm(input, []*quest{q})) == 0 {
+	} else if !confirmed && len(w.confirm(v, []*quest{q})) == 0 {
 		return false
 	}
 	found := &q.verdict
-	found.Status, found.Input, found.History, found.Path, found.Doubt = Reached, input, v.history(), path, ""
+	found.Status, found.Input, found.History, found.Path = Reached, input, v.history(), path
 	if q.Fault != nil {
 		found.Status = Reproduced
 	}

@@ -88,8 +88,6 @@ type Verdict struct {
 	Executions, Queries int64
 	// Approach shows how the distance fell.
 	Approach []Milestone
-	// Doubt says how the replay differed, if a run got to the target but its replay did not.
-	Doubt string
 	// Obstacle explains NotReached. It is nil if the search never ran the program.
 	Obstacle *Obstacle
 }

@@ -57,6 +57,9 @@ type quest struct {
 	verdict  Verdict
 	nearest  *version
 	distance int
+	// refused is the last input that got there in the search alone, and replay says what its replay did.
+	refused *version
+	replay  string
 }
 
 // New prepares a search.
