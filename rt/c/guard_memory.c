@@ -5,7 +5,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-#include "binding.h"
 #include "control.h"
 #include "guard.h"
 #include "kernel.h"
@@ -51,10 +50,8 @@ void cg_mappings_prepare(void) {
     mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     mallopt(M_TOP_PAD, HEAP_STEP);
-    if (CG_IS_LIBRARYS(malloc)) { /* the program's own must not see calls that the program does not make */
-        void *volatile first_block = malloc(1);
-        free(first_block);
-    }
+    void *volatile first_block = malloc(1);
+    free(first_block);
     if (!(lasting = cg_reserve(sizeof *lasting)))
         cg_fail(ENOMEM);
     first_break = run_break = lasting->kernel_break = cg_syscall(SYS_brk, 0);
