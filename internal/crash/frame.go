@@ -16,6 +16,8 @@ var (
 	valgrindFrame = pattern(`(?:^|\W)(at|by) +0x[0-9a-fA-F]+: +(.*?)(?: +\(((?:in )?[^()]*(?::\d+|\.so[.\d]*)|in [^()]*)\))?$`)
 	gdbFrame      = pattern(`^(.*?) +\((?:[\w#.]+(?:@entry)?=.*|\.\.\.)?\)(?: +at +(.+):(\d+)| +from +.+)?$`)
 	gdbString     = pattern(`= ?0x[0-9a-f]+ (?:<.*> )?"`)
+	beforeRemark  = pattern(`^(.*(?:\.\w+:\d+(?::\d+)?\)?|\+0x[0-9a-f]+\)))[\s\x00]`)
+	gdbCallAtEnd  = pattern(`"(?:\.\.\.)?(?:, [^"]*)?\)(?: +from +\S+)?$`)
 	placeAtEnd    = pattern(`^(.*?):(\d+)(?::\d+)?$`)
 	moduleAtEnd   = pattern(`(?: *\([^()]*\+0x[0-9a-f]+\)| *\(BuildId: \w*\)?| *\(<unknown module>\)| *\(discriminator \d+\))+$`)
 	// A function's name ends at its last bracket and qualifiers, or else at its first space.
@@ -24,6 +26,20 @@ var (
 
 // parseFrame reads a line of a stack. first reports whether it begins one.
 func parseFrame(line string) (frame Frame, first, ok bool) {
+	frame, first, ok = parseBareFrame(line)
+	if frame.Line > 0 || !ok && !strings.Contains(line, "#") {
+		return frame, first, ok
+	}
+	// People add remarks, such as "<-- here". Losing the line to one would let any line of the function match.
+	if match := beforeRemark().FindStringSubmatch(line); match != nil && !gdbCallAtEnd().MatchString(line) {
+		if bare, first, ok := parseBareFrame(match[1]); ok {
+			return bare, first, true
+		}
+	}
+	return frame, first, ok
+}
+
+func parseBareFrame(line string) (frame Frame, first, ok bool) {
 	if strings.Contains(line, "0x") && !strings.Contains(line, "#") {
 		if match := valgrindFrame().FindStringSubmatch(line); match != nil {
 			frame.Function = match[2]
