@@ -11,7 +11,6 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/crash"
-	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -38,6 +37,9 @@ func (l *locator) settle(report *crash.Report, checked bool, stacks ...[]site) {
 		for i := range sites {
 			p := &placing{site: &sites[i], code: l.codeOf(&sites[i]), innermost: i == 0, exact: i > 0 || checked && len(all) == 0}
 			p.operations = l.operationsOf(p, report.Kind)
+			if p.wanted != nil && len(p.code) > 0 {
+				p.frame.Line = l.startOfCall(p)
+			}
 			if all = append(all, p); p.frame.Line > 0 && len(p.code) > 0 && !p.lost {
 				files[p.frame.File] = append(files[p.frame.File], p)
 			}
@@ -89,11 +91,15 @@ func (l *locator) settleFile(file []*placing, fault *placing, report *crash.Repo
 		if p == fault {
 			probes = l.byText(p, probes, anchors, report)
 		}
-		if l.put(p, probes, !l.onLine(probes, p.frame.Line)); !p.lost && !p.innermost && p.direct {
+		if p.implicit && len(l.callsAmong(probes, p.anyWanted)) == 0 {
+			l.put(p, p.code, true)
+		} else if l.put(p, probes, !l.onLine(probes, p.frame.Line)); !p.lost && p.direct && !p.implicit {
 			anchors = append(anchors, anchor{p.frame.Line, l.Lines[probes[0]].Number - p.frame.Line})
 		}
 	}
 }
+
+func (s *site) anyWanted(block int32) bool { return s.wanted == nil || s.wanted(block) }
 
 func rank(p *placing) int {
 	if p.innermost {
@@ -106,9 +112,41 @@ func (l *locator) put(p *placing, probes []int32, moved bool) {
 	p.probes, p.moved, p.lost = probes, moved && len(probes) > 0, len(probes) == 0
 }
 
+// startOfCall returns the line at which a frame's call begins. Where its arguments take several, GCC may name the last.
+func (l *locator) startOfCall(p *placing) int32 {
+	line, start := p.frame.Line, int32(0)
+	for _, operation := range p.operations {
+		if number := l.Lines[operation[0]].Number; number <= line {
+			start = max(start, number)
+		}
+	}
+	if start == 0 || start == line {
+		return line
+	}
+	source := l.sourceOf(p)
+	if int(line) > len(source) {
+		return line
+	}
+	text := strings.Join(source[start-1:line-1], "")
+	if strings.Count(text, "(") > strings.Count(text, ")") && !strings.ContainsAny(text, ";{") {
+		return start
+	}
+	return line
+}
+
+// sourceOf returns the lines of a site's file, if it is on this machine.
+func (l *locator) sourceOf(p *placing) []string {
+	text, readable := target.ReadSource(l.Files[l.Lines[p.code[0]].File])
+	if !readable {
+		return nil
+	}
+	return strings.Split(string(text), "\n")
+}
+
 // soleLine returns the probes of the one line that a frame can be at, whatever the report says, or nil.
 func (l *locator) soleLine(p *placing) []int32 {
 	switch {
+	case p.implicit:
 	case p.direct && len(p.operations) == 1:
 		return l.at(p.code, l.Lines[p.operations[0][0]].Number)
 	case l.onLine(p.code, l.Lines[p.code[0]].Number) && len(p.operations) > 0:
@@ -123,23 +161,19 @@ func (l *locator) ownShift(p *placing) (shift int32, ok bool) {
 	if probes == nil {
 		return 0, false
 	}
-	// Compilers differ in which line of a call they name, if its arguments take several.
-	if p.direct && len(l.at(l.ProbesOfBlock(l.BlockOfProbe(p.operations[0][0])), p.frame.Line)) > 0 && p.frame.Line > l.Lines[probes[0]].Number {
-		return 0, true
-	}
 	return l.Lines[probes[0]].Number - p.frame.Line, true
 }
 
 // commonShift returns anchors if a caller does not fit where it is, and exactly one shift downward makes all frames fit.
 func (l *locator) commonShift(file []*placing) (anchors []anchor) {
-	misfit := slices.IndexFunc(file, func(p *placing) bool { return p.direct && len(l.operationsAt(p, p.frame.Line)) == 0 })
+	misfit := slices.IndexFunc(file, func(p *placing) bool { return p.direct && !p.implicit && len(l.operationsAt(p, p.frame.Line)) == 0 })
 	if misfit < 0 || len(file) < 2 {
 		return nil
 	}
 	var shifts []int32
 	for _, operation := range file[misfit].operations {
 		shift := l.Lines[operation[0]].Number - file[misfit].frame.Line
-		if shift > 0 && !slices.ContainsFunc(file, func(p *placing) bool { return len(l.operationsAt(p, p.frame.Line+shift)) == 0 }) {
+		if shift > 0 && !slices.ContainsFunc(file, func(p *placing) bool { return !p.implicit && len(l.operationsAt(p, p.frame.Line+shift)) == 0 }) {
 			shifts = append(shifts, shift)
 		}
 	}
@@ -206,12 +240,12 @@ func (l *locator) byText(p *placing, probes []int32, anchors []anchor, report *c
 	if report.Condition != "" && p.exact && probes == nil && drifted && (!bounded || low != high) {
 		return slices.Concat(p.operations...) // the run's message will tell them apart
 	}
-	source, readable := target.ReadSource(l.Files[l.Lines[p.code[0]].File])
-	if !readable || len(p.outside) > 0 || wordsOf(report.Source) == "" {
+	source := l.sourceOf(p)
+	if source == nil || len(p.outside) > 0 || wordsOf(report.Source) == "" {
 		return probes
 	}
 	var same []int32
-	for i, text := range strings.Split(string(source), "\n") {
+	for i, text := range source {
 		if wordsOf(text) == wordsOf(report.Source) && len(l.at(p.code, int32(i+1))) > 0 {
 			same = append(same, int32(i+1))
 		}
@@ -233,90 +267,4 @@ func wordsOf(text string) string {
 		}
 		return -1
 	}, text)
-}
-
-// codeOf returns the probes of a site's functions that lie in its file.
-func (l *locator) codeOf(s *site) []int32 {
-	files, _ := l.Closest(s.frame.File)
-	probes := l.probesOfFuncs(s.funcs)
-	inFile := slices.DeleteFunc(slices.Clone(probes), func(probe int32) bool { return !slices.Contains(files, l.Lines[probe].File) })
-	if len(inFile) > 0 {
-		return inFile
-	}
-	return slices.DeleteFunc(probes, func(probe int32) bool { return l.Lines[probe].File != l.Funcs[l.FuncOfProbe(probe)].File })
-}
-
-// operationsOf returns a site's wanted calls, by line; or else its divisions or accesses; or else its lines.
-func (l *locator) operationsOf(p *placing, kind crash.Kind) [][]int32 {
-	if p.wanted != nil {
-		return l.byLine(l.callProbes(l.callsAmong(p.code, p.wanted)))
-	}
-	var operations [][]int32
-	if flow, err := l.Flow(); err == nil {
-		for id, value := range flow.Values {
-			if value.Block != graph.None && slices.Contains(p.funcs, l.Blocks[value.Block].Func) && mayFault(flow, int32(id), kind) {
-				operations = append(operations, l.ProbesOfBlock(value.Block)) // the flow does not say on which of its lines
-			}
-		}
-	}
-	if len(operations) == 0 {
-		return l.byLine(p.code)
-	}
-	return operations
-}
-
-func mayFault(flow *graph.Flow, id int32, kind crash.Kind) bool {
-	value := &flow.Values[id]
-	operand := func(i int) graph.ValueKind { return flow.Values[flow.OperandsOf(id)[i].Value].Kind }
-	switch kind {
-	case crash.ZeroDivisor:
-		return value.Kind == graph.Arithmetic && graph.Operator(value.Detail) == graph.OtherOperator && operand(1) != graph.Constant
-	case crash.OutOfBounds, crash.UseAfterFree, crash.NullAccess, crash.WildAccess, crash.Segfault:
-		return value.Kind == graph.Transfer ||
-			(value.Kind == graph.Load || value.Kind == graph.Store) && operand(0) != graph.AddressOfSymbol && operand(0) != graph.AddressOfLocal
-	}
-	return false
-}
-
-func (l *locator) operationsAt(p *placing, line int32) [][]int32 {
-	return slices.DeleteFunc(slices.Clone(p.operations), func(operation []int32) bool { return len(l.at(operation, line)) == 0 })
-}
-
-func (l *locator) callProbes(calls []int32) (probes []int32) {
-	for _, call := range calls {
-		probes = append(probes, l.CallProbe(call))
-	}
-	return probes
-}
-
-func (l *locator) byLine(probes []int32) (lines [][]int32) {
-	index := map[int32]int{}
-	for _, probe := range probes {
-		number := l.Lines[probe].Number
-		if _, known := index[number]; !known {
-			index[number], lines = len(lines), append(lines, nil)
-		}
-		lines[index[number]] = append(lines[index[number]], probe)
-	}
-	return lines
-}
-
-// extent returns the first and last lines of a site's functions.
-func (l *locator) extent(p *placing) (start, end int32) {
-	start = math.MaxInt32
-	for _, probe := range p.code {
-		start, end = min(start, l.Lines[probe].Number), max(end, l.Lines[probe].Number)
-	}
-	return min(start, l.Funcs[p.funcs[0]].Line), end
-}
-
-func (l *locator) between(probes []int32, first, last int32) []int32 {
-	return slices.DeleteFunc(slices.Clone(probes), func(probe int32) bool { return l.Lines[probe].Number < first || l.Lines[probe].Number > last })
-}
-
-func (l *locator) at(probes []int32, line int32) []int32 { return l.between(probes, line, line) }
-
-// onLine reports whether there are probes, and all lie on one line.
-func (l *locator) onLine(probes []int32, line int32) bool {
-	return len(probes) > 0 && len(l.at(probes, line)) == len(probes)
 }

@@ -21,6 +21,8 @@ type site struct {
 	wanted func(block int32) bool
 	// direct means that those calls name the next inner site's function.
 	direct bool
+	// implicit marks the calls that C++ makes by itself, whose lines each compiler chooses for itself.
+	implicit bool
 
 	// calls are the blocks that may lead to the next inner site. The innermost site has none.
 	calls []int32
@@ -59,6 +61,9 @@ func (l *locator) locate(stack []crash.Frame) []site {
 		}
 		s := *found
 		s.outside, outside = outside, nil
+		if len(sites) > 0 && l.isSplit(&s, &sites[len(sites)-1]) {
+			continue
+		}
 		if len(sites) > 0 && !l.link(&s, &sites[len(sites)-1]) {
 			break // another build's driver, say
 		}
@@ -114,13 +119,29 @@ func (l *locator) probesOfFuncs(funcs []int32) (probes []int32) {
 	return probes
 }
 
+// isSplit recognises the second frame of a function that GCC has split in two.
+func (l *locator) isSplit(s, inner *site) bool {
+	mayRecurse := func(block int32) bool { return l.Blocks[block].Callee == graph.None || l.enters(block, inner.funcs) }
+	return len(s.outside) == 0 && slices.Equal(s.funcs, inner.funcs) && len(l.callsAmong(l.probesOfFuncs(s.funcs), mayRecurse)) == 0 &&
+		!l.tailCallsInto(s.probes, mayRecurse)
+}
+
+func (l *locator) enters(block int32, funcs []int32) bool {
+	name := l.Blocks[block].Callee
+	return name != graph.None && slices.ContainsFunc(l.Names[name].Funcs, func(fn int32) bool { return slices.Contains(funcs, fn) })
+}
+
+// role says whether a C++ function is a constructor or a destructor.
+func role(function string) (constructs, destroys bool) {
+	scopes := strings.Split(target.PlainName(function), "::")
+	last := len(scopes) - 1
+	return last > 0 && scopes[last] == scopes[last-1], strings.HasPrefix(scopes[last], "~")
+}
+
 // link finds out by which calls a site may get to the next inner one, and reports whether it has any.
 func (l *locator) link(s, inner *site) bool {
 	innerFuncs := inner.funcs
-	entersInner := func(block int32) bool {
-		name := l.Blocks[block].Callee
-		return name != graph.None && slices.ContainsFunc(l.Names[name].Funcs, func(fn int32) bool { return slices.Contains(innerFuncs, fn) })
-	}
+	entersInner := func(block int32) bool { return l.enters(block, innerFuncs) }
 	throughPointer := func(block int32) bool { return l.Blocks[block].Callee == graph.None }
 	anyCall := func(int32) bool { return true }
 	whole := l.probesOfFuncs(s.funcs)
@@ -139,7 +160,18 @@ func (l *locator) link(s, inner *site) bool {
 	default:
 		s.wanted, s.loose = anyCall, true // the optimiser has removed a frame
 	}
+	s.implicit = l.isImplicit(s, inner.frame)
 	return has(whole, s.wanted)
+}
+
+// isImplicit reports whether a site calls a destructor, or is a constructor that may be initialising a member.
+func (l *locator) isImplicit(s *site, callee crash.Frame) bool {
+	if len(s.outside) > 0 {
+		callee = s.outside[len(s.outside)-1]
+	}
+	inConstructor, _ := role(s.frame.Function)
+	constructs, destroys := role(callee.Function)
+	return destroys || inConstructor && (constructs || s.frame.Line == l.Funcs[s.funcs[0]].Line)
 }
 
 // tailCallsInto reports whether a line calls a function that ends in a wanted call, and so may have lost its frame.
@@ -187,6 +219,7 @@ func (l *locator) enterLibrary(top *site) {
 	}
 	frame := top.outside[len(top.outside)-1]
 	entered := target.PlainName(frame.Function)
+	top.implicit = l.isImplicit(top, frame)
 	top.wanted = l.callee(func(name string) bool { return strings.HasSuffix(entered, target.PlainName(name)) })
 	if len(l.callsAmong(l.probesOfFuncs(top.funcs), top.wanted)) > 0 {
 		return

@@ -45,7 +45,10 @@ int run(int a, int b) {
   p = malloc(2); /* 29 */
   return *p;
 }
-int main(void) { return run(s, s); }
+int main(void) {
+  return run(1,
+             2); /* 34 */
+}
 `
 
 func finderOfSource(t *testing.T) *target.Finder {
@@ -104,6 +107,7 @@ func testLines(t *testing.T, finder *target.Finder) {
 	}
 	assertion := func(line int) string { return fmt.Sprintf("p: a.c:%d: check: Assertion `a' failed.", line) }
 	for _, c := range []struct{ name, report, want string }{
+		{"a call's last line, as the only caller", division + stack("run:30 main:34"), "a.c:30"},
 		{"the same", division + stack("two:7 run:23"), "a.c:7"},
 		{"a line added above", division + stack("two:8 run:22"), "a.c:9"},
 		{"lines added above", division + stack("two:3 run:19"), "a.c:7"},
@@ -118,6 +122,8 @@ func testLines(t *testing.T, finder *target.Finder) {
 		{"one shift fits two calls", division + stack("two:8 twice:19"), "a.c:9"},
 		{"either of two calls", division + stack("two:7 twice:19"), doubt},
 		{"its call removed", division + stack("two:7 twice:19 run:24"), doubt},
+		{"a call's last line", division + stack("two:7 run:23 main:34"), "a.c:7"},
+		{"split by GCC", division + stack("two:7 two:5 run:23"), "a.c:7"},
 		{"quoted, and moved up", gdb(10, "if (b < 3) s = 200 / b; /* 9 */", 24), "a.c:9"},
 		{"quoted, and replaced", gdb(7, "s = 300 / (a + b);", 23), doubt},
 		{"an assertion moved down", assertion(10), "a.c:13"},
