@@ -198,7 +198,7 @@ func compile(folder, clang string, flags []string) error {
 // flagsFor keeps the runtime from calling a function that a program may define, unless it means to.
 func flagsFor(source string) []string {
 	switch name := filepath.Base(source); {
-	case strings.HasPrefix(name, "libc_"): // a model calls the function that it names, and no equivalent
+	case strings.HasPrefix(name, "libc_"), name == "private_libc.c": // they call what they name, and no equivalent
 		return []string{"-fno-builtin"}
 	case strings.HasPrefix(name, "harness_"):
 		return nil

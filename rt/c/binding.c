@@ -4,7 +4,6 @@
 
 #include <dlfcn.h>
 #include <link.h>
-#include <stdbool.h>
 #include <string.h>
 
 #include "control.h"
@@ -104,6 +103,12 @@ static bool is_librarys(const struct libraries *libraries, const char *function,
     /* The system's archives are linked after the runtime, and the program's own code before it.
        A C++ name fixes the parameters, and its model calls whichever operator new is linked. */
     return function > (const char *)__colorgo_bind || is_interceptor(function, name) || starts_with(name, "_Z");
+}
+
+bool cg_is_librarys(const void *function, const char *name) {
+    struct libraries libraries = {.count = 0};
+    dl_iterate_phdr(add_library, &libraries);
+    return is_librarys(&libraries, function, name);
 }
 
 static bool suits_model(const struct libraries *libraries, const struct cg_binding *binding) {

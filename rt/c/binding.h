@@ -2,6 +2,7 @@
 #ifndef COLORGO_BINDING_H
 #define COLORGO_BINDING_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 struct cg_binding {
@@ -15,5 +16,9 @@ struct cg_binding {
 
 /* A module calls this once with its list, before it registers. */
 void __colorgo_bind(struct cg_binding *bindings);
+
+/* Whether the runtime may call a function of the C library without running code of the program's. */
+#define CG_IS_LIBRARYS(function) cg_is_librarys((const void *)function, #function)
+__attribute__((visibility("hidden"))) bool cg_is_librarys(const void *function, const char *name);
 
 #endif

@@ -1,8 +1,14 @@
 /* The functions that private_libc.h names. */
+#include <locale.h>
+#include <malloc.h>
+#include <stdio.h>
+#include <time.h>
+
+#include "binding.h"
+#include "control.h"
 #include "kernel.h"
 
-/* Otherwise the compiler would see in these loops the very functions that they implement. */
-#define PRIVATE(type, name) __attribute__((visibility("hidden"), no_builtin)) type cg_private_##name
+#define PRIVATE(type, name) __attribute__((visibility("hidden"))) type cg_private_##name
 
 PRIVATE(void *, memchr)(const unsigned char *bytes, int byte, size_t size) {
     for (; size; bytes++, size--)
@@ -87,4 +93,27 @@ PRIVATE(unsigned long, strtoul)(const char *string, char **end, unsigned radix) 
     if (end)
         *end = (char *)string;
     return value;
+}
+
+static bool clock_is_librarys;
+
+static void check_clock(void) { clock_is_librarys = cg_control.request && CG_IS_LIBRARYS(clock_gettime); }
+
+__attribute__((used, section(".init_array.00001"))) static void (*const check_clock_hook)(void) = check_clock;
+
+/* The library's needs no system call. */
+PRIVATE(int, clock_gettime)(clockid_t clock, struct timespec *time) {
+    return clock_is_librarys ? clock_gettime(clock, time) : (int)cg_syscall(SYS_clock_gettime, clock, time);
+}
+
+/* The rest only make runs quicker, and so may do nothing. Some allocate. */
+
+PRIVATE(int, mallopt)(int option, int value) { return CG_IS_LIBRARYS(mallopt) && mallopt(option, value); }
+
+PRIVATE(const char *, setlocale)(int category, const char *locale) {
+    return CG_IS_LIBRARYS(setlocale) && CG_IS_LIBRARYS(malloc) ? setlocale(category, locale) : "";
+}
+
+PRIVATE(int, setvbuf)(FILE *stream, char *buffer, int mode, size_t size) {
+    return CG_IS_LIBRARYS(setvbuf) && CG_IS_LIBRARYS(malloc) ? setvbuf(stream, buffer, mode, size) : EOF;
 }

@@ -15,3 +15,9 @@ CG_PRIVATE(strlen);
 CG_PRIVATE(strncmp);
 CG_PRIVATE(strnlen);
 CG_PRIVATE(strtoul);
+
+/* These go on to the C library unless that would run code of the program's. */
+CG_PRIVATE(clock_gettime);
+CG_PRIVATE(mallopt);
+CG_PRIVATE(setlocale);
+CG_PRIVATE(setvbuf);
