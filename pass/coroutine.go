@@ -78,11 +78,22 @@ func (u *unit) moveBody(f *llir.Func, name string) *llir.Func {
 	return body
 }
 
+func isStore(inst llir.Instruction) bool {
+	_, ok := inst.(*llir.InstStore)
+	return ok
+}
+
 // separateCoroutine leaves at f's symbol a plain function for the dispatch to stand in front of.
 // LLVM would copy a coroutine's prologue to the functions that resume and destroy it.
 func (u *unit) separateCoroutine(f *function) {
-	if f.coroutine && !f.untraced {
-		u.moveBody(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+".lean")
-		u.RemoveAttrs(f.Func, "presplitcoroutine", `"coroutine.presplit"`, "coro_only_destroy_when_complete")
+	if !f.coroutine || f.untraced {
+		return
 	}
+	for block, mustBeEmpty := range followsTransfer(f.Func) {
+		if mustBeEmpty { // it has no line, so nothing rests on its mark
+			block.Insts = block.Insts[1+slices.IndexFunc(block.Insts, isStore):]
+		}
+	}
+	u.moveBody(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+".lean")
+	u.RemoveAttrs(f.Func, "presplitcoroutine", `"coroutine.presplit"`, "coro_only_destroy_when_complete")
 }

@@ -9,6 +9,10 @@
 // private copy, the full body, also logs each block, sets a probe for each line, stops the run in
 // a dead block, and follows labels. Two instructions in front of the function pick between them.
 //
+// Whatever the optimiser does to the lean body that shows in the program's behaviour, the full one
+// must match. frame.go, context.go, copies.go and assembly.go each see to one such thing. A function
+// that fails even so is named in [Options.Plain], and passed through as it is written.
+//
 // # Hooks
 //
 // Every value has a 32-bit label, which is zero if it does not depend on the input. A hook is a

@@ -115,6 +115,7 @@ var stages = []struct {
 	{"extract graph", eachFunction((*unit).extractGraph)},
 	{"extract value flow", (*unit).extractFlow},
 	{"find constants", (*unit).findConstants},
+	{"keep loads", eachFunction((*unit).keepLoads)},
 	{"declare tables", (*unit).declareTables},
 	// Every full body must exist before the first is instrumented, since they call each other.
 	{"clone", eachFunction((*unit).cloneFull)},
@@ -127,6 +128,7 @@ var stages = []struct {
 	})},
 	{"propagate constants", (*unit).propagateConstants},
 	{"instrument lean bodies", eachFunction((*unit).instrumentLean)},
+	{"keep divisions", eachFunction((*unit).keepDivisions)},
 	{"move assembly", eachFunction((*unit).moveAssembly)},
 	{"separate coroutines", eachFunction((*unit).separateCoroutine)},
 	{"dispatch", eachFunction((*unit).addDispatch)},

@@ -15,6 +15,9 @@
 // So the names of outputs, dependency files and diagnostics are clang's own. A
 // command with neither kind of job is handed to clang whole.
 //
+// If the pass or the second step fails, and a plain compile does not, the functions at fault are
+// found by bisection and left plain.
+//
 // foreign.o records what the link took in besides sealed objects of ours, and the
 // symbols that such code refers to. A search needs both to prove that nothing runs a line.
 package compiler

@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
+#include "binding.h"
 #include "control.h"
 #include "guard.h"
 #include "kernel.h"
@@ -50,8 +51,10 @@ void cg_mappings_prepare(void) {
     mallopt(M_MMAP_THRESHOLD, SMALLEST_MAPPED_BLOCK);
     mallopt(M_TRIM_THRESHOLD, INT32_MAX);
     mallopt(M_TOP_PAD, HEAP_STEP);
-    void *volatile first_block = malloc(1);
-    free(first_block);
+    if (CG_IS_LIBRARYS(malloc)) {
+        void *volatile first_block = malloc(1);
+        free(first_block);
+    }
     if (!(lasting = cg_reserve(sizeof *lasting)))
         cg_fail(ENOMEM);
     first_break = run_break = lasting->kernel_break = cg_syscall(SYS_brk, 0);

@@ -15,7 +15,7 @@ void *__mempcpy_chk(void *, const void *, size_t, size_t);
 void *__memset_chk(void *, int, size_t, size_t);
 void __explicit_bzero_chk(void *, size_t, size_t);
 
-/* Allocation. A program may bring its own allocator, so each result is marked as concrete. */
+/* Allocation. Each result is marked as concrete. */
 
 static void pin_allocation(struct cg_term size) { cg_pin(CG_USE_ALLOCATION, size.label, size.value); }
 

@@ -3,7 +3,8 @@
    A model stands in for a function of libc or libstdc++ in full bodies. Unless the run is labelled it
    jumps straight to the real function, so that no frame of its own shows in a sanitizer's report.
    Otherwise it takes its arguments' labels, calls the real function, and only then looks at memory
-   and describes what happened. It never changes errno. models.go lists every model. */
+   and describes what happened. It never changes errno. models.go lists every model, and
+   the other functions that it calls. It is used only if all of them are the library's (binding.c). */
 #ifndef COLORGO_MODEL_H
 #define COLORGO_MODEL_H
 

@@ -1,4 +1,4 @@
-// A million awaits in a row need tail calls, and a generator's values keep their labels.
+// Values keep their labels from one coroutine to the one that awaits it.
 // seed: AAAAAAAA
 // witness: K7AAAAAA
 // flags: -std=c++20
