@@ -81,9 +81,10 @@ func (u *unit) template(f *llir.Func) *llir.Func {
 	return copied
 }
 
-// clone copies a function, and has each asm goto of the copy jump within it.
+// clone copies a function for calls by name, and has each asm goto of the copy jump within it.
 func (u *unit) clone(f *llir.Func, name string) *llir.Func {
 	copied, _ := u.Clone(f, name)
+	copied.Prefix, copied.Prologue = nil, nil // clang 14's -fsanitize=function describes the original there
 	for _, block := range copied.Blocks {
 		if jump, ok := block.Term.(*llir.TermCallBr); ok {
 			relabel(jump, copied)

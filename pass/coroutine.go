@@ -62,8 +62,8 @@ func (t *tracer) aimAtAwaiter(inst value.User) {
 
 // moveBody gives f's body to a new function, which it returns, and leaves f to call that.
 func (u *unit) moveBody(f *llir.Func, name string) *llir.Func {
-	body, _ := u.Clone(f, name)
-	body.Linkage, body.Prefix, body.Prologue = enum.LinkageInternal, nil, nil
+	body := u.clone(f, name)
+	body.Linkage = enum.LinkageInternal
 	f.Blocks, f.Personality = nil, nil
 	f.Metadata = slices.DeleteFunc(slices.Clone(f.Metadata), isDebugAttachment)
 	entry := f.NewBlock("")

@@ -53,7 +53,7 @@ func (u *unit) cloneFull(f *function) {
 	}
 	f.inlinesFull = f.inlinesFull || f.isForcedInline()
 	f.full = u.clone(f.Func, strings.TrimPrefix(f.GlobalName, "\x01")+fullSuffix)
-	f.full.Prefix, f.full.Prologue, f.full.UnnamedAddr = nil, nil, enum.UnnamedAddrNone
+	f.full.UnnamedAddr = enum.UnnamedAddrNone
 	u.keepNameInLineTables(f.full)
 	// Hooks put their operands below the stack pointer.
 	u.AddAttrs(f.full, "noredzone")

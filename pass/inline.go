@@ -138,10 +138,10 @@ func (u *unit) borrowInlineDefinitions() {
 		_, isModelled := rt.Model(f.GlobalName)
 		// A forced wrapper, such as _FORTIFY_SOURCE's, has checks to make before the modelled call.
 		if isDefinedElsewhere(f) && !u.HasAddressedBlocks(f) && u.Verbatim(f) == "" && (!isModelled || ir.HasAttr(f, "alwaysinline")) {
-			copies[f], _ = u.Clone(f, f.GlobalName+borrowedSuffix)
+			copies[f] = u.clone(f, f.GlobalName+borrowedSuffix)
 			u.keepNameInLineTables(copies[f])
 			u.borrowed[copies[f]] = f.GlobalName
-			f.Blocks, f.Linkage, f.Personality, f.Metadata = nil, enum.LinkageNone, nil, nil
+			f.Blocks, f.Linkage, f.Personality, f.Prologue, f.Metadata = nil, enum.LinkageNone, nil, nil, nil
 		}
 	}
 	if len(copies) == 0 {
