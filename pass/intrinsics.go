@@ -37,9 +37,11 @@ func (t *tracer) traceIntrinsic(inst *llir.InstCall) {
 	case isLifetimeMarker(inst):
 		t.traceLifetimeMarker(inst)
 	case name == "memcpy" || name == "memcpy.inline" || name == "memmove":
+		t.expandInPlace(inst)
 		t.emitInOrder(inst)
 		t.traceCopy(args[0], args[1], args[2])
 	case name == "memset" || name == "memset.inline":
+		t.expandInPlace(inst)
 		t.emitInOrder(inst)
 		t.traceFill(args[0], args[1], args[2])
 	case strings.HasPrefix(name, "coro."):

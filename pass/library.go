@@ -89,3 +89,12 @@ func (t *tracer) traceLibraryIntrinsic(inst *llir.InstCall, name string) {
 	t.labels[inst] = returned
 	delete(t.deferred, inst)
 }
+
+// expandInPlace has a short copy or fill become moves, as it does in an optimised lean body. In a
+// function that is not optimised it is otherwise a call, perhaps of the program's own version.
+func (t *tracer) expandInPlace(inst *llir.InstCall) {
+	const size, isVolatile = 3, 4 // among the operands, which start with the callee
+	if slots := ir.Operands(inst); !isVariable(*slots[size]) && !ir.HasAttr(t.f.Func, "optnone") {
+		*slots[isVolatile] = constant.True
+	}
+}

@@ -33,6 +33,7 @@ func readObject(content io.ReaderAt) (*object, error) {
 	}
 	o := &object{file, append([]elf.Symbol{{}}, symbols...), map[elf.SectionIndex][]elf.Rela64{}, map[elf.SectionIndex][]byte{}}
 	for i, section := range file.Sections {
+		//nolint:misspell // the name is ELF's
 		isRelocation := section.Type == elf.SHT_RELA && int(section.Info) < len(file.Sections) && mayRefer(file.Sections[section.Info])
 		if !isRelocation && (section.Flags&elf.SHF_EXECINSTR == 0 || isFullSection(section) || section.Type == elf.SHT_NOBITS) {
 			continue
