@@ -14,6 +14,7 @@ import (
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/graph"
 	"github.com/colorgo/colorgo/internal/program/reachability"
+	"github.com/colorgo/colorgo/internal/target"
 )
 
 // A pair is a program as clang and as colorgo build it.
@@ -79,7 +80,7 @@ func (p *pair) wantWithin(some, all lineSet, complaint string) {
 	p.Helper()
 	var extra []string
 	for line := range some {
-		if !all[line] {
+		if !all[line] && p.isOwn(line) {
 			extra = append(extra, p.config.Graph.Place(line))
 		}
 	}
@@ -97,8 +98,8 @@ func (p *pair) compare(path string) {
 	must(p.T, err)
 
 	var probes []int32
-	var coverage []uint64
 	for _, e := range []*executor.Executor{p.forked, p.restored} {
+		var counts []executor.BlockCount
 		for _, mode := range []executor.Mode{executor.Lean, executor.Guided, executor.Traced} {
 			what := fmt.Sprintf("%s, mode %d, forked %v", name, mode, e == p.forked)
 			result, err := e.Run(input, mode)
@@ -108,15 +109,17 @@ func (p *pair) compare(path string) {
 			} else if result.Outcome != want.Outcome || result.Status != want.Status {
 				p.Errorf("%s: %v with %d", what, result.Outcome, result.Status)
 			}
-			if coverage = append(coverage, result.Coverage); mode == executor.Lean {
+			if mode == executor.Lean {
+				counts = p.countsOf(e)
 				continue
 			} else if probes == nil {
 				probes = e.ProbesHit()
 			}
-			if p.isSteady(input) {
-				p.wantWithin(p.linesOfProbes(e.ProbesHit()), p.linesOfProbes(probes), what+" runs more than a guided run")
-				p.wantWithin(p.linesOfProbes(probes), p.linesOfProbes(e.ProbesHit()), what+" runs less than a guided run")
+			if want.Outcome == executor.Exited && !slices.Equal(p.countsOf(e), counts) {
+				p.Errorf("%s counts other blocks than a lean run", what)
 			}
+			p.wantWithin(p.linesOfProbes(e.ProbesHit()), p.linesOfProbes(probes), what+" runs more than a guided run")
+			p.wantWithin(p.linesOfProbes(probes), p.linesOfProbes(e.ProbesHit()), what+" runs less than a guided run")
 		}
 	}
 	if len(probes) == 0 {
@@ -130,15 +133,19 @@ func (p *pair) compare(path string) {
 	alone, err := p.forked.RunAlone(path, false)
 	must(p.T, err)
 	p.wantOutput(name+", alone", alone.Result, &want, p.plain)
-	if want.Outcome == executor.Exited && p.isSteady(input) {
+	if want.Outcome == executor.Exited {
 		p.compareMarks(name, alone.Marked, p.linesOfProbes(probes))
-		if len(slices.Compact(coverage[:3])) > 1 {
-			p.Errorf("%s: lean, guided and traced runs count other blocks", name)
-		}
 	}
 }
 
-func (p *pair) isSteady([]byte) bool { return true }
+// isOwn leaves out the C++ library: a model calls the library's own copy of a function that lean bodies inline.
+func (p *pair) isOwn(line graph.Line) bool {
+	return line.File == graph.None || !target.IsSystemHeader(p.config.Graph.Files[line.File])
+}
+
+func (p *pair) countsOf(e *executor.Executor) []executor.BlockCount {
+	return slices.DeleteFunc(slices.Clone(e.Covered()), func(c executor.BlockCount) bool { return !p.isOwn(p.config.Graph.LineOf(c.Block)) })
+}
 
 // compareMarks checks that marks show no line that did not run, and all that did but those after a tail call.
 func (p *pair) compareMarks(name string, marked []int32, ran lineSet) {
