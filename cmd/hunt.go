@@ -78,7 +78,7 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 	}
 	examiner := hunt.Examiner{
 		Finder: s.Finder, Dir: f.out,
-		Replay:  func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input, false) },
+		Replay:  func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input) },
 		Accepts: func(input string) bool { return f.own.crashes(&f.searchFlags, s, input) },
 	}
 	result := &hunt.Result{Version: hunt.Version, Places: places, Targets: len(targets)}

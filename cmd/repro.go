@@ -137,15 +137,13 @@ func requireSanitizer(s *subject, reported *crash.Report) error {
 
 // runConfig says how to run a build of the subject outside the search.
 func (f *searchFlags) runConfig(s *subject, program string) executor.Config {
-	const reportTime = 10 * time.Second // for a sanitizer's symbolizer
+	const reportTime = 10 * time.Second // for start-up and a sanitizer's report
 	config := f.run
 	config.Program, config.Args, config.Graph = program, s.command[1:], s.Program
 	config.TimeLimit += reportTime
 	return config
 }
 
-func (f *searchFlags) replay(s *subject, program, input string, symbolize bool) (executor.Replayed, error) {
-	config := f.runConfig(s, program)
-	config.Symbolize = symbolize
-	return executor.ReplayWith(config, input)
+func (f *searchFlags) replay(s *subject, program, input string) (executor.Replayed, error) {
+	return executor.ReplayWith(f.runConfig(s, program), input)
 }

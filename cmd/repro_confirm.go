@@ -32,7 +32,7 @@ func (o *ownBuild) crashes(f *searchFlags, s *subject, input string) bool {
 	if o.program == "" {
 		return true
 	}
-	replayed, err := f.replay(s, o.program, input, false)
+	replayed, err := f.replay(s, o.program, input)
 	crashed := err == nil && replayed.Outcome == executor.Crashed
 	if !crashed {
 		o.refusals.Add(1)

@@ -22,10 +22,7 @@ func (u *unit) instrumentLean(f *function) {
 		block.Insts = slices.DeleteFunc(block.Insts, u.isMarker)
 		if f.untraced {
 			u.keepDispatch(callOf(block))
-			continue
-		}
-		u.excuseCounters(block)
-		if f.counted[i] {
+		} else if f.counted[i] {
 			increment := u.addToCounter(f, block, constant.NewInt(types.I8, 1))
 			block.Insts = slices.Insert(block.Insts, headLength(block), increment...)
 		}

@@ -1,7 +1,6 @@
 package pass
 
 import (
-	"fmt"
 	"slices"
 
 	llir "github.com/llir/llvm/ir"
@@ -52,25 +51,4 @@ func (u *unit) setMark(f *function, block *llir.Block) []llir.Instruction {
 	ir.Attach(store, "nosanitize", t.noSanitize)
 	ir.Attach(store, "tbaa", t.markTag)
 	return []llir.Instruction{table, mark, store}
-}
-
-// excuseCounters lets a callee be inlined about as readily as it would be without its counters and marks.
-func (u *unit) excuseCounters(block *llir.Block) {
-	const costOfBlock, mostExcused = 20, 400 // in the inliner's units, of which an instruction costs 5
-	call, ok := ir.CallOf(callOf(block))
-	if !ok {
-		return
-	}
-	callee, cost := u.definitionOf(call.Callee()), 0
-	if callee == nil || callee.untraced {
-		return
-	}
-	for i := 0; i < len(callee.counted) && cost < mostExcused; i++ {
-		if callee.counted[i] {
-			cost += costOfBlock
-		}
-	}
-	if cost > 0 {
-		u.AddAttrs(callOf(block), fmt.Sprintf(`"call-threshold-bonus"="%d"`, cost))
-	}
 }

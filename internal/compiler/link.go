@@ -13,7 +13,7 @@ import (
 
 // link runs the linker, with our own objects added.
 func (d *driver) link(j job) (int, error) {
-	return d.linkHarness(slices.Concat(j[:1], expandResponseFiles(j[1:], 0)), d.linkOnce)
+	return d.linkHarness(slices.Concat(j[:1], expandResponseFiles(j[1:], 0)), d.linkWithMath)
 }
 
 func (d *driver) linkOnce(j job, stderr io.Writer) (int, error) {

@@ -55,8 +55,6 @@ type Config struct {
 
 	// ForkEachRun gives each run a process of its own.
 	ForkEachRun bool
-	// Symbolize asks for function names and lines in the sanitizer reports of Confirm and Replay.
-	Symbolize bool
 }
 
 func (c Config) withDefaults() Config {
@@ -107,18 +105,10 @@ const (
 	// searchSanitizerOptions leave out all that only serves a report.
 	searchSanitizerOptions = "symbolize=0:malloc_context_size=0:quarantine_size_mb=8:print_legend=0:" +
 		"handle_segv=0:handle_sigbus=0:handle_sigfpe=0:handle_sigill=0:handle_abort=0"
-	// usualReportOptions give a report the form that we read.
-	usualReportOptions = "color=never:stack_trace_format=DEFAULT:strip_path_prefix=:symbolize_vs_style=0:" +
+	// reportSanitizerOptions give a report the form that we read. We name its frames ourselves.
+	reportSanitizerOptions = "symbolize=0:color=never:stack_trace_format=DEFAULT:strip_path_prefix=:symbolize_vs_style=0:" +
 		"enable_symbolizer_markup=0:symbolize_inline_frames=1:demangle=1:print_stacktrace=1:malloc_context_size=30:fast_unwind_on_fatal=0"
 )
-
-// reportSanitizerOptions returns the options for a run whose report someone reads.
-func (c *Config) reportSanitizerOptions() string {
-	if c.Symbolize {
-		return usualReportOptions + ":symbolize=1"
-	}
-	return usualReportOptions + ":symbolize=0"
-}
 
 // environment returns ours with Env and extra added, and with options after the user's own
 // for each sanitizer, since some read the variables of others too.

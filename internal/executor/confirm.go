@@ -15,9 +15,8 @@ import (
 // A fresh run also starts up and may write a report, so it gets this much beyond the time limit,
 // and some multiple of what the server's start took.
 const (
-	freshAllowance     = 3 * time.Second
-	symbolizeAllowance = 10 * time.Second
-	startsAllowed      = 4
+	freshAllowance = 3 * time.Second
+	startsAllowed  = 4
 )
 
 // Frame is an instruction on a crashed run's stack, by its address in an ELF file.
@@ -90,9 +89,6 @@ func (e *Executor) runFresh(path string, mode Mode, flags uint32) (Result, []byt
 	j := job{
 		mode: mode, end: 1, flags: flags | rt.RequestForkFirst | rt.RequestAllProbes | rt.RequestNoNovelty,
 		timeLimit: e.config.TimeLimit + freshAllowance + startsAllowed*e.startTime, uninterruptible: true,
-	}
-	if e.config.Symbolize {
-		j.timeLimit += symbolizeAllowance
 	}
 	for {
 		alone, release := takeTurn(true)

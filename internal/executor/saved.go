@@ -45,7 +45,7 @@ func (w *workspace) present(c *Config, path string) (s *savedInput, err error) {
 
 // launch returns the launch of the program at path on this input.
 func (s *savedInput) launch(c *Config, path string, variables ...string) launch {
-	l := launch{env: c.environment(c.reportSanitizerOptions(), variables...), input: s.path}
+	l := launch{env: c.environment(reportSanitizerOptions, variables...), input: s.path}
 	if s.copied {
 		l.input = s.w.inputPath
 	}
