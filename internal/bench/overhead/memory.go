@@ -15,6 +15,9 @@ func (b *bench) measureMemory() error {
 	if _, err := compile(b.colorgo, "cc", "-o", program, b.path("programs/each_byte.c")); err != nil {
 		return err
 	}
+	if err := os.WriteFile(peak, nil, 0o644); err != nil { // a file that a run creates is removed after it
+		return err
+	}
 	e, err := start(program, peak)
 	if err != nil {
 		return err
