@@ -77,9 +77,9 @@ func line(probes ...int32) *target.Target {
 	return t
 }
 
-// fault is a crash at a probe, whose line must be known.
-func fault(probe int32) *target.Target {
-	t := line(probe)
+// fault is a crash at probe 10, whose line must be known.
+func fault() *target.Target {
+	t := line(10)
 	t.Fault = &target.Fault{Matches: func(death target.Death) bool { return !death.LineUnknown }}
 	return t
 }
@@ -115,21 +115,21 @@ func TestDoubt(t *testing.T) {
 			"it does not take the steps in their order, or through their calls", 2,
 		},
 
-		"the same crash":      {fault(10), fake{replay: replayed(faulted, []int32{2}, 110, 30), guided: once}, "", 3},
-		"a lost frame":        {fault(10), fake{replay: replayed(faulted, []int32{2}, 110), guided: once}, "", 3},
-		"a stripped program":  {fault(10), fake{replay: replayed(faulted, []int32{2}), guided: once}, "", 3},
-		"optimised away":      {fault(10), fake{replay: replayed(exited, []int32{2, 10}), guided: once}, "it exits with 0", 1},
-		"another signal":      {fault(10), fake{replay: replayed(aborted, []int32{2}, 110, 30), guided: once}, "it crashes with abort", 3},
-		"the next line":       {fault(10), fake{replay: replayed(faulted, []int32{2}, 111, 30), guided: once}, "it crashes at test.c:111, called from test.c:30", 3},
-		"another caller":      {fault(10), fake{replay: replayed(faulted, []int32{2}, 110, 40), guided: once}, "it crashes at test.c:110, called from test.c:40", 3},
-		"stripped and astray": {fault(10), fake{replay: replayed(faulted, []int32{2, 8}), guided: once}, "it takes other branches before it crashes", 3},
+		"the same crash":      {fault(), fake{replay: replayed(faulted, []int32{2}, 110, 30), guided: once}, "", 3},
+		"a lost frame":        {fault(), fake{replay: replayed(faulted, []int32{2}, 110), guided: once}, "", 3},
+		"a stripped program":  {fault(), fake{replay: replayed(faulted, []int32{2}), guided: once}, "", 3},
+		"optimised away":      {fault(), fake{replay: replayed(exited, []int32{2, 10}), guided: once}, "it exits with 0", 1},
+		"another signal":      {fault(), fake{replay: replayed(aborted, []int32{2}, 110, 30), guided: once}, "it crashes with abort", 3},
+		"the next line":       {fault(), fake{replay: replayed(faulted, []int32{2}, 111, 30), guided: once}, "it crashes at test.c:111, called from test.c:30", 3},
+		"another caller":      {fault(), fake{replay: replayed(faulted, []int32{2}, 110, 40), guided: once}, "it crashes at test.c:110, called from test.c:40", 3},
+		"stripped and astray": {fault(), fake{replay: replayed(faulted, []int32{2, 8}), guided: once}, "it takes other branches before it crashes", 3},
 		"by luck": {
-			fault(10), fake{replay: replayed(faulted, nil), unwound: replayed(exited, nil), guided: once}, "it crashes only now and then", 2,
+			fault(), fake{replay: replayed(faulted, nil), unwound: replayed(exited, nil), guided: once}, "it crashes only now and then", 2,
 		},
 
-		"in a loop":                   {fault(10), fake{replay: replayed(faulted, []int32{2}, 110, 30), guided: twice}, "", 3},
-		"in a loop, on the next line": {fault(10), fake{replay: replayed(faulted, []int32{2}, 111), guided: twice}, "it crashes at test.c:111", 3},
-		"in a loop, on no known line": {fault(10), fake{replay: replayed(faulted, []int32{2}), guided: twice}, OtherFault, 3},
+		"in a loop":                   {fault(), fake{replay: replayed(faulted, []int32{2}, 110, 30), guided: twice}, "", 3},
+		"in a loop, on the next line": {fault(), fake{replay: replayed(faulted, []int32{2}, 111), guided: twice}, "it crashes at test.c:111", 3},
+		"in a loop, on no known line": {fault(), fake{replay: replayed(faulted, []int32{2}), guided: twice}, OtherFault, 3},
 	}
 	for name, test := range tests {
 		doubt, err := newJudge(testProgram(), &test.fake).Examine("input").Doubt(test.target)
@@ -152,7 +152,7 @@ func TestCrashesOnlyIfEachReplayDoes(t *testing.T) {
 
 func TestFailureToRunIsNoVerdict(t *testing.T) {
 	broken := errors.New("no such program")
-	for _, goal := range []*target.Target{line(1), line(1, 3), fault(10)} {
+	for _, goal := range []*target.Target{line(1), line(1, 3), fault()} {
 		doubt, err := newJudge(testProgram(), &fake{replay: replayed(exited, []int32{1}), err: broken}).Examine("input").Doubt(goal)
 		if doubt == "" || !errors.Is(err, broken) {
 			t.Errorf("got %q, %v", doubt, err)
