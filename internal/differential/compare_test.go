@@ -89,6 +89,23 @@ func (p *pair) wantWithin(some, all lineSet, complaint string) {
 	}
 }
 
+// isSteady reports whether lean runs of an input agree. They do not if the program takes a random seed from the clock.
+func (p *pair) isSteady(input []byte) bool {
+	const runs = 16
+	var first []executor.BlockCount
+	for i := range runs {
+		_, err := p.forked.Run(input, executor.Lean)
+		must(p.T, err, os.Truncate(p.config.Stdout, 0))
+		if counts := p.countsOf(p.forked); i == 0 {
+			first = counts
+		} else if !slices.Equal(counts, first) {
+			return false
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return true
+}
+
 // compare runs the input at path in every way.
 func (p *pair) compare(path string) {
 	name := filepath.Base(path)
@@ -97,6 +114,10 @@ func (p *pair) compare(path string) {
 	want, err := executor.Replay(p.plain, p.config.Args, path, time.Minute)
 	must(p.T, err)
 
+	steady := p.isSteady(input)
+	if !steady {
+		p.Logf("%s takes another path in each lean run, so its paths are not compared", name)
+	}
 	var probes []int32
 	for _, e := range []*executor.Executor{p.forked, p.restored} {
 		var counts []executor.BlockCount
@@ -114,6 +135,9 @@ func (p *pair) compare(path string) {
 				continue
 			} else if probes == nil {
 				probes = e.ProbesHit()
+			}
+			if !steady {
+				continue
 			}
 			if want.Outcome == executor.Exited && !slices.Equal(p.countsOf(e), counts) {
 				p.Errorf("%s counts other blocks than a lean run", what)
@@ -133,7 +157,7 @@ func (p *pair) compare(path string) {
 	alone, err := p.forked.RunAlone(path, false)
 	must(p.T, err)
 	p.wantOutput(name+", alone", alone.Result, &want, p.plain)
-	if want.Outcome == executor.Exited {
+	if want.Outcome == executor.Exited && steady {
 		p.compareMarks(name, alone.Marked, p.linesOfProbes(probes))
 	}
 }
