@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/solverbench"
+	"github.com/colorgo/colorgo/internal/bench/solverbench"
 	"github.com/colorgo/colorgo/solvers"
 )
 

@@ -7,12 +7,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/crash"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/hunt"
-	"github.com/colorgo/colorgo/internal/output"
-	"github.com/colorgo/colorgo/internal/patch"
 	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/target/crash"
+	"github.com/colorgo/colorgo/internal/target/hunt"
+	"github.com/colorgo/colorgo/internal/target/patch"
 )
 
 func init() { commands = append(commands, newHuntCommand, newHeaderCommand) }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/report"
 )
 

@@ -9,9 +9,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/output"
-	"github.com/colorgo/colorgo/internal/patch"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/target/patch"
 )
 
 func init() { commands = append(commands, newPatchCommand) }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/sarif"
 	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/target/sarif"
 )
 
 // analysis is an analyzer's log, with a target for each of the findings that are searched for.

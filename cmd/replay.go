@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/colorgo/colorgo/internal/campaign/output"
+	"github.com/colorgo/colorgo/internal/campaign/replay"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/output"
-	"github.com/colorgo/colorgo/internal/replay"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
 )

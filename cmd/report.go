@@ -7,9 +7,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/webpage"
+	"github.com/colorgo/colorgo/internal/report/webpage"
 )
 
 func init() { commands = append(commands, newReportCommand) }

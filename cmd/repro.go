@@ -9,11 +9,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/crash"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/repro"
 	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/target/crash"
+	"github.com/colorgo/colorgo/internal/target/repro"
 )
 
 func init() { commands = append(commands, newReproCommand) }

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colorgo/colorgo/internal/crash"
+	"github.com/colorgo/colorgo/internal/target/crash"
 )
 
 // The options in this file change what a run does, so they go where the printed replay has them too.

@@ -5,7 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/dictionary"
+	"github.com/colorgo/colorgo/internal/search/dictionary"
 )
 
 // readDictionaries returns the tokens of every --dict.

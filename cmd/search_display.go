@@ -12,9 +12,9 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/progress"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/report/progress"
 	"github.com/colorgo/colorgo/internal/search"
 )
 

@@ -10,12 +10,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/colorgo/colorgo/internal/cpus"
+	"github.com/colorgo/colorgo/internal/campaign/cpus"
+	"github.com/colorgo/colorgo/internal/campaign/output"
+	"github.com/colorgo/colorgo/internal/campaign/seeds"
+	"github.com/colorgo/colorgo/internal/campaign/shard"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/output"
 	"github.com/colorgo/colorgo/internal/search"
-	"github.com/colorgo/colorgo/internal/seeds"
-	"github.com/colorgo/colorgo/internal/shard"
 	"github.com/colorgo/colorgo/solvers"
 )
 

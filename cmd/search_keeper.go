@@ -7,9 +7,9 @@ import (
 	"sync"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/aflsync"
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/campaign/aflsync"
+	"github.com/colorgo/colorgo/internal/campaign/output"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"

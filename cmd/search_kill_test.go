@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/output"
+	"github.com/colorgo/colorgo/internal/campaign/output"
 )
 
 // TestKilledSearchLosesNothing kills a search at random moments, and resumes it each time.

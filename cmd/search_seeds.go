@@ -4,9 +4,9 @@ import (
 	"errors"
 	"fmt"
 
+	"github.com/colorgo/colorgo/internal/campaign/seeds"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/search"
-	"github.com/colorgo/colorgo/internal/seeds"
 )
 
 // longestSeed is the length past which an input from outside is left out.

@@ -22,16 +22,16 @@ var mayImport = map[string][]string{
 	"solvers":  {"solvers", "expr", "bitblast", "internal/word", "internal/exprtest"},
 	"ir":       {"ir"},
 	"rt":       {"rt"},
-	"pass":     {"pass", "ir", "rt", "internal/graph"},
+	"pass":     {"pass", "ir", "rt", "internal/program/graph"},
 }
 
 // layers orders the other packages. Each may import the libraries, its own subpackages and earlier layers.
 var layers = [][]string{
 	{"internal/program/libc"},
-	{"internal/word", "internal/graph", "internal/mutate", "internal/plot", "internal/textfile", "internal/symbolizer"},
-	{"internal/flow", "internal/trace", "internal/target", "internal/compiler"},
-	{"internal/program/reachability", "internal/crash"},
-	{"internal/colour", "internal/executor"},
+	{"internal/word", "internal/program/graph", "internal/search/mutate", "internal/bench/plot", "internal/textfile", "internal/program/symbolizer"},
+	{"internal/program/flow", "internal/trace", "internal/target", "internal/compiler"},
+	{"internal/program/reachability", "internal/target/crash"},
+	{"internal/program/colour", "internal/executor"},
 	{"internal/search"},
 	{"internal/report"},
 }

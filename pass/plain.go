@@ -8,7 +8,7 @@ import (
 
 	llir "github.com/llir/llvm/ir"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/ir"
 )
 

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/ir"
 	"github.com/colorgo/colorgo/rt"
 )

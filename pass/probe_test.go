@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 func (s *subject) probesOf(source string, line int32) []int32 {

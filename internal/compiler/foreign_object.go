@@ -5,7 +5,7 @@ import (
 	"debug/elf"
 	"encoding/binary"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // sectionRetained keeps a section from --gc-sections.

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/libc"
 )
 

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 )
 
 func TestRecordLink(t *testing.T) {

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/target"
 )

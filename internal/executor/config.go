@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/rt"
 )
 

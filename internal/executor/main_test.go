@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/compiler"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/rt"
 )
 

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"

@@ -3,7 +3,7 @@ package report
 import (
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search"
 )
 

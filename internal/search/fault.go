@@ -5,9 +5,9 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/expr"
-	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/flow"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/flow"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 	"github.com/colorgo/colorgo/internal/trace"
 )

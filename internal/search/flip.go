@@ -5,7 +5,7 @@ import (
 	"sort"
 
 	"github.com/colorgo/colorgo/expr"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/solvers"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/flow"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/flow"
 )
 
 const (

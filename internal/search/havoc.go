@@ -5,10 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/mutate"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/mutate"
 )
 
 const (

@@ -3,9 +3,9 @@ package search
 import (
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // A run that decodes a whole image takes millions of steps, and the turn that matters is usually among

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // logging is for those who work on the search: with COLORGO_SEARCH_LOG set, it tells each move on stderr.

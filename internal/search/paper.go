@@ -3,7 +3,7 @@ package search
 import (
 	"hash/maphash"
 
-	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/program/colour"
 	"github.com/colorgo/colorgo/internal/trace"
 )
 

@@ -4,8 +4,8 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // affordable draws entries until one is worth its price, and returns the cheapest drawn if none is.

@@ -3,7 +3,7 @@ package search
 import (
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/program/colour"
 )
 
 const maxPledges = 8

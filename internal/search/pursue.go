@@ -6,8 +6,8 @@ import (
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 const (

@@ -5,7 +5,7 @@ import (
 	"math/bits"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/program/colour"
 )
 
 const (

@@ -4,7 +4,7 @@ import (
 	"runtime/debug"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/colour"
+	"github.com/colorgo/colorgo/internal/program/colour"
 	"github.com/colorgo/colorgo/internal/trace"
 )
 

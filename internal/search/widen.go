@@ -7,10 +7,10 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/expr"
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/mutate"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/mutate"
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/rt"
 )

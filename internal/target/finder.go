@@ -10,7 +10,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // ErrNoFile and ErrNoCode are wrapped by the errors for a file that the program

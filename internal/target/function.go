@@ -9,7 +9,7 @@ import (
 
 	"github.com/ianlancetaylor/demangle"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // ErrNoFunction is wrapped by the error for a function that the program does not define.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 func finderOf(files []string, funcs ...string) *Finder {

@@ -13,7 +13,7 @@ import (
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/internal/compiler"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/solvers"
 )

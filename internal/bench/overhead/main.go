@@ -21,7 +21,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/compiler"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 //go:embed programs

@@ -5,7 +5,7 @@ import (
 	"os"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/plot"
+	"github.com/colorgo/colorgo/internal/bench/plot"
 )
 
 func writePlot(path string, ours, theirs []time.Duration) error {

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/colorgo/colorgo/internal/flow"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/flow"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/libc"
 )
 

@@ -3,7 +3,7 @@ package reachability
 import (
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/libc"
 	"github.com/colorgo/colorgo/rt"
 )

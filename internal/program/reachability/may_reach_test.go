@@ -6,8 +6,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 	"github.com/colorgo/colorgo/rt"
 )
 

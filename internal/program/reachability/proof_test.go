@@ -8,8 +8,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 )
 
 // newProver stands in for the dynamic linker, whose libraries know these names.

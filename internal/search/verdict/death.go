@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/crash"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/symbolizer"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/symbolizer"
 	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/target/crash"
 )
 
 const (

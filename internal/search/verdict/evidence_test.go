@@ -6,11 +6,11 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
-	"github.com/colorgo/colorgo/internal/graph/graphtest"
-	"github.com/colorgo/colorgo/internal/symbolizer"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/program/symbolizer"
 	"github.com/colorgo/colorgo/internal/target"
 )
 

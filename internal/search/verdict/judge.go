@@ -4,11 +4,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/colour"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/graph"
+	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/reachability"
-	"github.com/colorgo/colorgo/internal/symbolizer"
+	"github.com/colorgo/colorgo/internal/program/symbolizer"
 )
 
 // Replay is a run of the printed command.

@@ -1,0 +1,110 @@
+package output
+
+import (
+	"encoding/json"
+	"sync"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search"
+	"github.com/colorgo/colorgo/internal/target"
+)
+
+// Folder is an output folder that a search is writing. It is the search's [search.Store].
+type Folder struct {
+	// Start says what the folder held when it was opened.
+	Start Start
+
+	program *graph.Program
+	sources report.Sources
+	targets []target.Target
+	pending []target.Target
+	// indices gives the position in the report of each pending target.
+	indices []int
+
+	mutex    sync.Mutex
+	recorder *recorder
+	// tryingCrash is held while the next crash's name is taken.
+	tryingCrash sync.Mutex
+}
+
+// Open takes a folder for a search, until Close. It refuses one that is in use, that a newer
+// version wrote, or that holds other files and no search.
+func Open(dir string, plan Plan) (*Folder, error) {
+	c, err := claimFolder(dir)
+	if err != nil {
+		return nil, err
+	}
+	f := &Folder{program: plan.Program, targets: plan.Targets}
+	if f.recorder, f.Start, err = begin(c, &plan); err != nil {
+		c.lock.Close()
+		return nil, err
+	}
+	f.listPending()
+	return f, nil
+}
+
+func (f *Folder) listPending() {
+	f.pending, f.indices = nil, nil
+	for i, index := range f.recorder.header.ownTargets() {
+		if !f.recorder.Report.Targets[i].Found() {
+			f.pending, f.indices = append(f.pending, f.targets[index]), append(f.indices, i)
+		}
+	}
+}
+
+// Pending returns the targets to search for. Settle and Finish count targets as it does.
+func (f *Folder) Pending() []target.Target { return f.pending }
+
+// Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
+func (f *Folder) Settle(pending int, verdict search.Verdict) error {
+	entry := report.NewTarget(f.program, f.pending[pending].Name, &verdict)
+	entry.Seconds += f.Start.Spent.Seconds
+	entry.Executions += f.Start.Spent.Executions
+	entry.Queries += f.Start.Spent.Queries
+	detail, err := json.Marshal(report.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources))
+	if err != nil {
+		return err
+	}
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	return f.recorder.recordTarget(f.indices[pending], entry, verdict.Input, detail)
+}
+
+// Queue implements [search.Store]. The input reaches the disk with the next Flush.
+func (f *Folder) Queue(input []byte) error {
+	f.recorder.queue.add(input)
+	return nil
+}
+
+// Flush writes the inputs that were queued since the last time.
+// Flush, Checkpoint and Finish must not run at the same time as each other.
+func (f *Folder) Flush() error { return f.recorder.queue.flush() }
+
+// Checkpoint writes the report of a search that is still running.
+func (f *Folder) Checkpoint(totals report.Totals) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	f.recorder.Report.Totals = resumedTotals(f.Start.Spent, totals)
+	return f.recorder.writeReport()
+}
+
+// Finish records the pending targets that were not found, and writes the last report.
+// Even beside an error it returns the report, which then has only what was saved.
+func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals, interrupted bool) (*report.Report, error) {
+	r := f.recorder
+	err := f.Flush()
+	for i := range verdicts {
+		if err == nil && !r.Report.Targets[f.indices[i]].Found() {
+			err = f.Settle(i, verdicts[i])
+		}
+	}
+	r.Report.Finished, r.Interrupted = true, interrupted || err != nil
+	if reportErr := f.Checkpoint(totals); err == nil {
+		err = reportErr
+	}
+	return r.Report, err
+}
+
+// Close gives the folder up.
+func (f *Folder) Close() error { return f.recorder.close() }

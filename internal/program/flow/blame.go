@@ -1,0 +1,224 @@
+package flow
+
+import (
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+)
+
+const (
+	// maxInquiries bounds the walk behind one branch. It is breadth first, so the nearest causes come out.
+	maxInquiries = 4000
+	maxSuspects  = 200
+	// maxRevisits bounds how many different wants are asked of one value, as a loop would ask without end.
+	maxRevisits = 2
+)
+
+// Suspect is a block that could give a branch the value it lacks.
+type Suspect struct {
+	Block int32
+	// Certain means that the block supplies a constant which satisfies the branch.
+	// Other suspects compute a value which might.
+	Certain bool
+	// Remote means that the value would come through memory or an argument, and so at any
+	// earlier time. Otherwise it comes from the calls and branches just before.
+	Remote bool
+}
+
+// inquiry asks how value could come to satisfy want.
+type inquiry struct {
+	value int32
+	want  want
+	// chooser is the last block on the way here that picked this value over others:
+	// a store, a return, a call or the source of a phi.
+	chooser int32
+	remote  bool
+}
+
+// reading is an object whose stores have been asked for a want.
+type reading struct {
+	object int32
+	want   want
+}
+
+type blamer struct {
+	*Analysis
+	queue    []inquiry
+	asked    map[int32][]want
+	read     map[reading]bool
+	suspects []Suspect
+}
+
+// Blame returns the blocks that could make a block's branch or switch go to side,
+// or make its call through a pointer go elsewhere, the likeliest first.
+func (a *Analysis) Blame(block, side int32) []Suspect {
+	ending := a.ending[block]
+	if ending == graph.None {
+		return nil
+	}
+	var inquiries []inquiry
+	for _, w := range a.wantsOf(block, side) {
+		inquiries = append(inquiries, inquiry{value: a.operand(ending, 0), want: w, chooser: graph.None})
+	}
+	return a.investigate(inquiries)
+}
+
+// investigate follows inquiries to their suspects, and lists the certain ones first.
+func (a *Analysis) investigate(inquiries []inquiry) []Suspect {
+	b := blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}}
+	for next := 0; next < len(b.queue) && len(b.suspects) < maxSuspects; next++ {
+		b.follow(b.queue[next])
+	}
+	slices.SortStableFunc(b.suspects, func(x, y Suspect) int {
+		if x.Certain == y.Certain {
+			return 0
+		} else if x.Certain {
+			return -1
+		}
+		return 1
+	})
+	return b.suspects
+}
+
+func (a *Analysis) wantsOf(block, side int32) []want {
+	edges := a.program.Successors(block)
+	switch end := a.program.Blocks[block].End; {
+	case end == graph.EndBranch && edges[0].To == side:
+		return []want{equalTo(0).not()}
+	case end == graph.EndBranch:
+		return []want{equalTo(0)}
+	case end == graph.EndSwitch && edges[0].To != side:
+		var wants []want
+		for _, edge := range edges[1:] {
+			if edge.To == side {
+				wants = append(wants, equalTo(int64(edge.Case)))
+				if signed := int64(int32(edge.Case)); signed < 0 {
+					wants = append(wants, equalTo(signed))
+				}
+			}
+		}
+		return wants
+	default:
+		return []want{anyChange}
+	}
+}
+
+// ask queues an inquiry. chooser may be None, which keeps that of the inquiry it came from.
+func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
+	if len(b.queue) >= maxInquiries {
+		return
+	}
+	if chooser == graph.None {
+		chooser = from.chooser
+	}
+	switch b.Values[value].Kind {
+	case graph.Constant, graph.Opaque, graph.AddressOfSymbol: // shared by unrelated uses
+	default:
+		earlier := b.asked[value]
+		if slices.Contains(earlier, w) || from.chooser != graph.None && len(earlier) >= maxRevisits {
+			return
+		}
+		b.asked[value] = append(earlier, w)
+	}
+	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser, remote: from.remote})
+}
+
+func (b *blamer) follow(q inquiry) {
+	switch value := &b.Values[q.value]; value.Kind {
+	case graph.Constant:
+		if q.want.accepts(value.Detail) {
+			b.suspect(q, q.want != anyChange)
+		}
+	case graph.AddressOfSymbol, graph.AddressOfField, graph.AddressOfLocal:
+		if q.want.accepts(1) {
+			b.suspect(q, q.want != anyChange)
+		}
+	case graph.Copy, graph.Merge:
+		for _, operand := range b.OperandsOf(q.value) {
+			b.ask(q, operand.Value, q.want, operand.From)
+		}
+	case graph.Arithmetic:
+		b.followArithmetic(q, graph.Operator(value.Detail))
+	case graph.Load:
+		b.followLoad(q)
+	case graph.Parameter:
+		q.remote = true
+		for _, call := range b.callers.At(b.program.Blocks[value.Block].Func) {
+			if arguments := b.OperandsOf(call)[1:]; value.Detail < int64(len(arguments)) {
+				b.ask(q, arguments[value.Detail].Value, q.want, b.Values[call].Block)
+			}
+		}
+	case graph.Call:
+		b.followCall(q, value.Block)
+	default:
+		b.suspect(q, false)
+	}
+}
+
+func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
+	x, y := b.operand(q.value, 0), b.operand(q.value, 1)
+	swapped := b.Values[x].Kind == graph.Constant
+	if swapped {
+		x, y = y, x
+	}
+	if b.Values[y].Kind != graph.Constant {
+		b.suspect(q, false)
+		b.ask(q, x, anyChange, graph.None)
+		b.ask(q, y, anyChange, graph.None)
+		return
+	}
+	constant := b.Values[y].Detail
+	if operator == graph.Or && q.want != anyChange && q.want.accepts(constant) {
+		b.suspect(q, true) // flags |= WANTED
+		return
+	}
+	if operator != graph.Or {
+		b.suspect(q, false) // a counter's step, say
+	}
+	b.ask(q, x, q.want.through(operator, constant, swapped), graph.None)
+}
+
+func (b *blamer) followLoad(q inquiry) {
+	written := false
+	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
+		known := b.read[reading{object, q.want}] || len(b.queue) >= maxInquiries
+		for _, store := range b.stores.At(object) {
+			if block := b.Values[store].Block; block != graph.None {
+				if written, q.remote = true, true; known {
+					break
+				}
+				b.ask(q, b.operand(store, 1), q.want, block)
+			}
+		}
+		if written && !known {
+			b.read[reading{object, q.want}] = true
+		}
+	}
+	if !written { // a constant table, or the input itself
+		b.suspect(q, false)
+	}
+}
+
+func (b *blamer) followCall(q inquiry, block int32) {
+	callees := b.Callees(block)
+	if len(callees) == 0 {
+		b.suspect(q, false)
+	}
+	for _, fn := range callees {
+		for _, result := range b.returns.At(fn) {
+			b.ask(q, b.operand(result, 0), q.want, b.Values[result].Block)
+		}
+	}
+}
+
+func (b *blamer) suspect(q inquiry, certain bool) {
+	block := q.chooser
+	if block == graph.None {
+		return
+	}
+	if i := slices.IndexFunc(b.suspects, func(s Suspect) bool { return s.Block == block }); i >= 0 {
+		b.suspects[i].Certain = b.suspects[i].Certain || certain
+		return
+	}
+	b.suspects = append(b.suspects, Suspect{Block: block, Certain: certain, Remote: q.remote})
+}
