@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/campaign/replay"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 func init() { commands = append(commands, newReplayCommand) }
@@ -94,7 +94,7 @@ func savedCases(dir string, saved *output.Saved) ([]replay.Case, error) {
 		if err != nil {
 			return nil, err
 		}
-		cases = append(cases, replay.Case{Target: t.Target, Input: t.Input, Crashed: t.Status == search.Reproduced, Detail: detail})
+		cases = append(cases, replay.Case{Target: t.Target, Input: t.Input, Crashed: t.Status == report.Reproduced, Detail: detail})
 	}
 	for _, crash := range saved.Report.Crashes {
 		cases = append(cases, replay.Case{Input: crash.Input, Crashed: true})
@@ -113,7 +113,7 @@ func savedCases(dir string, saved *output.Saved) ([]replay.Case, error) {
 
 // config says how to run the given command, or else the search's own, from where the search ran.
 func (f *replayFlags) config(r *report.Report, given []string) (executor.Config, error) {
-	config := r.Run.Config()
+	config := convert.RunConfig(&r.Run)
 	if len(r.Command) == 0 {
 		return config, errors.New("the folder records no command")
 	}

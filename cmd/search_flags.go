@@ -30,6 +30,7 @@ const (
 type searchFlags struct {
 	seeds, dictionaries, libraries []string
 	out, sync, shardText           string
+	noMutation                     bool
 	resume                         bool
 	timeout                        time.Duration
 	solver, dumpQueries, strategy  string
@@ -59,7 +60,8 @@ func (f *searchFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.solver, "solver", "auto", "solver back end (see colorgo solve --help)")
 	flags.StringArrayVar(&f.dictionaries, "dict", nil, "take tokens for mutation from this AFL++ dictionary `file` or folder")
 	flags.StringArrayVar(&f.libraries, "library", nil, "also search this shared `library`, which the program loads with dlopen")
-	flags.BoolVar(&f.options.NoMutation, "no-mutation", false, "only solve")
+	flags.BoolVar(&f.noMutation, "no-mutation", false, "only solve")
+	flags.StringSliceVar(&f.options.MovesOff, "no-move", nil, "switch off the move of this `name`, to see what it is worth")
 	flags.StringVar(&f.strategy, "strategy", string(search.Hybrid), "hybrid, or the ColorGo paper's fdfs or dfs")
 	flags.BoolVar(&f.options.NoEarlyStop, "no-early-stop", false, "let runs go on when they can no longer reach a target")
 	flags.Uint64Var(&f.options.RandomSeed, "random-seed", 1, "seed of the search's random choices")
@@ -74,6 +76,12 @@ func (f *searchFlags) register(command *cobra.Command) {
 func (f *searchFlags) check() (err error) {
 	options := &f.options
 	options.Strategy = search.Strategy(f.strategy)
+	if f.noMutation {
+		options.MovesOff = append(options.MovesOff, "havoc")
+	}
+	if _, err := options.Moves(); err != nil {
+		return fmt.Errorf("--no-move: %w", err)
+	}
 	if sharesInputFile(&f.run) && !f.given("jobs") {
 		options.Jobs = 1
 	} else if !f.given("jobs") {

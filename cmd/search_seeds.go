@@ -6,7 +6,6 @@ import (
 
 	"github.com/colorgo/colorgo/internal/campaign/seeds"
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // longestSeed is the length past which an input from outside is left out.
@@ -35,26 +34,4 @@ func (f *searchFlags) lengthLimitName() string {
 		return "which --max-length allows"
 	}
 	return "the most that colorgo takes"
-}
-
-// startingInputs returns the seeds, then what the folder and the campaign hold, and the length that inputs may grow to.
-func (f *searchFlags) startingInputs(k *keeper) (inputs [][]byte, maxLength int) {
-	set := f.seedSet
-	set.Add("a saved input", k.Start.Inputs...)
-	if k.campaign != nil {
-		set.Add("an input of "+f.sync, k.campaign.Import(importBudget)...)
-	}
-	for _, notice := range set.Notices() {
-		f.display.note("seeds: %s", notice)
-	}
-	inputs, maxLength = set.Inputs(), f.options.MaxLength
-	if len(inputs) == 0 && len(f.seeds) > 0 {
-		f.display.note("seeds: there are none to use, so the search starts from an empty input")
-	}
-	for _, input := range inputs {
-		if len(input) > maxLength { // only if --max-length was not given
-			maxLength = min(len(input)+search.DefaultMaxLength, executor.MaxInputSize)
-		}
-	}
-	return inputs, maxLength
 }

@@ -8,9 +8,8 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
-	"time"
 
-	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/campaign"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -59,37 +58,12 @@ func (f *searchFlags) loadSubject(command []string) (*subject, error) {
 func (f *searchFlags) addOpenedLibraries(path string, args []string, program *graph.Program) (*graph.Program, error) {
 	config := f.run
 	config.Program, config.Args, config.Graph = path, args, program
-	opened, err := openedLibraries(config, f.seedSet.Inputs())
+	opened, err := campaign.OpenedLibraries(config, f.seedSet.Inputs())
 	if err != nil || len(opened) == 0 {
 		return program, err
 	}
 	f.libraries = append(f.libraries, opened...)
 	return graph.Read(path, f.libraries...)
-}
-
-func openedLibraries(config executor.Config, inputs [][]byte) ([]string, error) {
-	const patience = 2 * time.Second
-	e, err := executor.Start(config)
-	if err != nil {
-		return nil, err
-	}
-	defer e.Close()
-	if len(inputs) == 0 {
-		inputs = [][]byte{nil}
-	}
-	started := time.Now()
-	for i := 0; i < len(inputs) && time.Since(started) < patience; i++ {
-		if _, err := e.Run(inputs[i], executor.Lean); err != nil {
-			return nil, err
-		}
-	}
-	// The program can write over the list, or remove a library that it has unpacked.
-	opened := slices.DeleteFunc(e.UnknownLibraries(), func(path string) bool {
-		info, err := os.Stat(path)
-		return err != nil || !info.Mode().IsRegular()
-	})
-	slices.Sort(opened)
-	return slices.Compact(opened), nil
 }
 
 // spareCollections puts the first collection off until the heap has 64 MiB. Most searches end sooner.

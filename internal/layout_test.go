@@ -25,47 +25,54 @@ var mayImport = map[string][]string{
 	"pass":     {"pass", "ir", "rt", "internal/program/graph"},
 }
 
-// layers orders the other packages. Each may import the libraries, its own subpackages and earlier layers.
-var layers = [][]string{
-	{"internal/program/libc"},
-	{"internal/word", "internal/program/graph", "internal/search/mutate", "internal/bench/plot", "internal/textfile", "internal/program/symbolizer"},
-	{"internal/program/flow", "internal/trace", "internal/target", "internal/compiler"},
-	{"internal/program/reachability", "internal/target/crash"},
-	{"internal/program/colour", "internal/executor"},
-	{"internal/search"},
-	{"internal/report"},
+// layers ranks every package under internal. Each may import the libraries and the earlier layers.
+var layers = []string{
+	"word textfile filelock exprtest program/libc program/symbolizer search/mutate report bench/plot campaign/cpus",
+	"program/graph trace target/crash search/dictionary report/progress report/webpage campaign/aflsync bench/solverbench",
+	"program/graph/graphtest program/flow compiler executor target",
+	"program/reachability doctor target/repro target/sarif target/hunt campaign/shard search/run search/schedule search/verdict",
+	"program/distance search/run/runtest search/query campaign/replay",
+	"search/corpus search/frontier report/drawing",
+	"search/goal",
+	"search/move search/explain",
+	"search",
+	"campaign/convert",
+	"campaign/output",
+	"campaign/seeds target/patch",
+	"campaign",
+	"bench/overhead bench/peers differential promises",
 }
 
 func within(dir string, roots []string) bool {
 	return slices.ContainsFunc(roots, func(root string) bool { return dir == root || strings.HasPrefix(dir, root+"/") })
 }
 
-// layerOf puts a package that is not listed above all that are.
+// layerOf returns -1 for a package under internal that has no rank.
 func layerOf(dir string) int {
+	name, isInternal := strings.CutPrefix(dir, "internal/")
 	if top, _, _ := strings.Cut(dir, "/"); mayImport[top] != nil {
-		return -1
+		return -2
+	} else if !isInternal {
+		return len(layers)
 	}
-	if layer := slices.IndexFunc(layers, func(roots []string) bool { return within(dir, roots) }); layer >= 0 {
-		return layer
-	}
-	return len(layers)
+	return slices.IndexFunc(layers, func(layer string) bool { return slices.Contains(strings.Fields(layer), name) })
 }
 
 func allowed(from, to string) bool {
 	if top, _, _ := strings.Cut(from, "/"); mayImport[top] != nil {
 		return within(to, mayImport[top])
 	}
-	if within(to, []string{"cmd"}) {
-		return !strings.HasPrefix(from, "internal/")
-	}
-	return layerOf(from) == len(layers) || layerOf(to) < layerOf(from) || within(from, []string{to}) || within(to, []string{from})
+	return layerOf(from) == len(layers) || layerOf(to) < layerOf(from)
 }
 
 func TestImportsRunOneWay(t *testing.T) {
 	root, imports := os.DirFS(".."), 0
 	err := fs.WalkDir(root, ".", func(file string, _ fs.DirEntry, err error) error {
-		if err != nil || path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+		if err != nil || path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") || strings.Contains(file, "/testdata/") {
 			return err
+		}
+		if layerOf(path.Dir(file)) == -1 {
+			t.Errorf("the package of %s has no rank", file)
 		}
 		parsed, err := parser.ParseFile(token.NewFileSet(), path.Join("..", file), nil, parser.ImportsOnly)
 		if err != nil {

@@ -116,9 +116,9 @@ func (e *Executor) Aim(colours []uint8, guided []bool, probes []int32) {
 // runs share a process; other runs get 10 ms more. A Traced run gets [TracedSlowdown] times as long.
 func (e *Executor) SetTimeLimit(limit time.Duration) { e.config.TimeLimit = limit }
 
-// SetHorizon cuts the traces of Traced runs after so many steps, and stops most such runs soon after.
+// SetTraceLimit cuts the traces of Traced runs after so many steps, and stops most such runs soon after.
 // Zero, as at first, keeps all that fits.
-func (e *Executor) SetHorizon(steps int) { e.horizon = steps }
+func (e *Executor) SetTraceLimit(steps int) { e.horizon = steps }
 
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
 func (e *Executor) SetEarlyStop(on bool) { e.earlyStop = on }
@@ -148,12 +148,17 @@ func (e *Executor) RunBatch(b *Batch, mode Mode) ([]Result, error) {
 // Trace returns the trace of the last Run or Confirm. That of a Guided run has only its Path.
 func (e *Executor) Trace() *trace.Trace {
 	if !e.traceDecoded {
-		e.trace.Decode(e.memory.trace, bytes.Clone(e.memory.input(0)), len(e.memory.seen))
-		horizon := int(e.memory.request.Horizon)
-		e.trace.Cut = e.trace.Cut || horizon != 0 && len(e.trace.Path) >= horizon
+		e.DecodeTrace(&e.trace, bytes.Clone(e.memory.input(0)))
 		e.traceDecoded = true
 	}
 	return &e.trace
+}
+
+// DecodeTrace is Trace for a caller that has its own memory for it, and the run's input.
+func (e *Executor) DecodeTrace(into *trace.Trace, input []byte) {
+	into.Decode(e.memory.trace, input, len(e.memory.seen))
+	limit := int(e.memory.request.Horizon)
+	into.Cut = into.Cut || limit != 0 && len(into.Path) >= limit
 }
 
 // DropTrace forgets the last trace, and gives back the memory that the largest has taken.

@@ -1,11 +1,5 @@
 package report
 
-import (
-	"github.com/colorgo/colorgo/internal/program/graph"
-	"github.com/colorgo/colorgo/internal/search"
-	"github.com/colorgo/colorgo/internal/target"
-)
-
 // DetailVersion is that of a stored [Detail]. Fields may be added without changing it.
 const DetailVersion = 1
 
@@ -36,27 +30,35 @@ type Milestone struct {
 // AroundLines is how many lines on each side of a target's are kept, to know it again in an edited file.
 const AroundLines = 2
 
-// NewDetail tells the story of a verdict on goal.
-func NewDetail(p *graph.Program, goal *target.Target, verdict *search.Verdict, sources *Sources) *Detail {
-	d := &Detail{Version: DetailVersion, History: newHistory(p, verdict)}
-	for _, m := range verdict.Approach {
-		d.Approach = append(d.Approach, Milestone{Seconds: m.Elapsed.Seconds(), Distance: m.Distance, At: NewFrame(p, m.Block)})
-	}
-	if len(goal.Steps) == 0 || len(goal.Place().Probes) == 0 {
-		return d
-	}
-	d.Place = probeFrame(p, goal.Place().Probes[0])
-	if verdict.Obstacle != nil {
-		d.traceMiss(p, goal, verdict)
-	} else {
-		d.traceArrival(p, goal, verdict.Path)
-	}
-	d.Around = sources.Around(d.Place.File, d.Place.Line)
-	return d
+// Link is one function on the way to a target. Its frame names the call, the branch or the target in it.
+type Link struct {
+	Frame
+	// First and Last bound the function's lines.
+	First int32 `json:"first"`
+	Last  int32 `json:"last"`
+	// Ran lists the lines that this call of the function had run by then.
+	Ran []int32 `json:"ran,omitempty"`
+	// Toward lists the coloured lines: those from which the function can go on to the target.
+	Toward []int32 `json:"toward,omitempty"`
 }
 
-func probeFrame(p *graph.Program, probe int32) Frame {
-	frame, line := NewFrame(p, p.BlockOfProbe(probe)), p.Lines[probe]
-	frame.File, frame.Line = p.Files[line.File], line.Number
-	return frame
+// History says how a target's input differs from the seed that it grew from, and why.
+type History struct {
+	SeedLength int `json:"seed_length"`
+	// Steps counts the inputs after the seed, up to and including this one.
+	Steps int `json:"steps"`
+	// Edits are in the order of their offsets.
+	Edits []Edit `json:"edits,omitempty"`
+}
+
+// Edit is a run of bytes that one step gave their final values.
+type Edit struct {
+	Offset int `json:"offset"`
+	Length int `json:"length"`
+	// Was holds the seed's bytes. It is empty for bytes that were added.
+	Was []byte `json:"was,omitempty"`
+	// Step counts from 1.
+	Step int `json:"step"`
+	// Branch is the one that the solver changed the bytes for. It is nil for a mutation.
+	Branch *Frame `json:"branch,omitempty"`
 }

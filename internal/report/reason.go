@@ -5,8 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // Reason tells in sentences why a target was not found.
@@ -53,7 +51,7 @@ func (r *Report) Reason(t *Target) *Reason {
 	switch {
 	case t.Found():
 		return nil
-	case t.Status == search.Unreachable:
+	case t.Status == Unreachable:
 		return &Reason{
 			Cause:  "No path of calls and branches leads there from the program's start.",
 			Advice: "Search a program or a harness that calls this code, or check the macros that it was built with.",
@@ -72,61 +70,66 @@ func (r *Report) Reason(t *Target) *Reason {
 
 func (b *Blocked) reason(command []string) *Reason {
 	switch b.Cause {
-	case search.InputNotRead:
+	case InputNotRead:
 		return inputNotRead(command)
-	case search.Contradiction:
+	case Contradiction:
 		return b.contradiction()
-	case search.TrackingLost:
+	case TrackingLost:
 		return b.trackingLost()
-	case search.NotFromInput, search.EarlierInput:
+	case NotFromInput, EarlierInput:
 		return b.notFromInput()
-	case search.SolverTimeOut:
+	case SolverTimeOut:
 		return &Reason{
 			Cause:  "The solver ran out of time on this condition.",
 			Advice: "If it checks a hash or a signature, build with the check left out. Otherwise add a seed that passes it, or try --solver z3.",
 		}
-	case search.SolverFailed:
+	case TooLarge:
+		return &Reason{
+			Cause:  "The condition depends on more of the input, or on more steps, than one query may hold.",
+			Advice: "If it checks a hash or a signature, build with the check left out. Otherwise add a seed that passes it.",
+		}
+	case SolverFailed:
 		return &Reason{
 			Cause:  "The solver failed on this condition: " + b.SolverError,
 			Advice: "Mend that back end, or choose another with --solver. --dump-queries saves the queries, to try with colorgo solve.",
 		}
-	case search.SolverGaveUp:
+	case SolverGaveUp:
 		return &Reason{
 			Cause:  "The solver could not decide this condition, though it had time. Floating point is the usual reason.",
 			Advice: "Add a seed that passes it, or try another --solver.",
 		}
-	case search.Diverges:
+	case Diverges:
 		return &Reason{
 			Cause:  "An input made to meet this condition took another path. The same bytes steer something that is not tracked, or the program does not repeat itself.",
 			Advice: "Build all of the program with colorgo cc, and fix its random seed and clock. " + adviceSeeds + ".",
 		}
-	case search.NoFault:
+	case NoFault:
 		return &Reason{
 			Where: "gets to", Cause: "The place was reached, but the fault did not happen there.",
 			Advice: "Check that this build has the bug, and the sanitizer that reports it (-fsanitize=address). " + adviceLonger + ".",
 		}
-	case search.ReplayDiffers:
+	case ReplayDiffers:
 		return &Reason{
 			Where: "gets to", Cause: "A run of the search gets there, but the replay does not: " + b.Replay + ".",
 			Advice: "The optimiser may have removed undefined behaviour: build with -O0 or a sanitizer. " +
 				"Otherwise the program acts on its input's name, on addresses, on the clock or on a race.",
 		}
-	case search.RunCrashed:
+	case RunCrashed:
 		return &Reason{
 			Where: "crashes at", Cause: "The closest input crashes the program on its way to the target.",
 			Advice: "Run the closest input in a debugger, and fix that crash first.",
 		}
-	case search.RunTimedOut:
+	case RunTimedOut:
 		return &Reason{
 			Where: "is stopped at", Cause: "The closest input ran out of time or memory on its way to the target.",
 			Advice: "Raise --run-timeout or --memory-limit, or take what is slow out of the harness.",
 		}
-	case search.NoRoute:
+	case NoRoute:
 		return &Reason{
 			Cause:  "No call is known that leads from the code that ran to the target. Only outside code or a pointer could call it.",
 			Advice: "Build its callers with colorgo cc, or search a harness that calls it. colorgo graph shows what leads there.",
 		}
-	case search.BudgetSpent:
+	case BudgetSpent:
 		return &Reason{Cause: "The way was still open when the search ended.", Advice: adviceLonger + "."}
 	}
 	return &Reason{Cause: "The cause is " + string(b.Cause) + ".", Advice: "Read the report with the version of colorgo that wrote it."}
@@ -179,7 +182,7 @@ func (b *Blocked) notFromInput() *Reason {
 		Cause:  "The condition does not depend on the input in this run.",
 		Advice: "If it tests an option of the program or its environment, set that. If other input could change it, add --seeds that do.",
 	}
-	if b.Cause == search.EarlierInput {
+	if b.Cause == EarlierInput {
 		reason.Cause = "The condition depends on the input only through earlier branches."
 		reason.Advice = "Add --seeds that set it, or tokens with --dict. " + adviceLonger + "."
 	}

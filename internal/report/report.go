@@ -2,9 +2,6 @@ package report
 
 import (
 	"github.com/ianlancetaylor/demangle"
-
-	"github.com/colorgo/colorgo/internal/program/graph"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // Version is that of report.json. Fields may be added without changing it.
@@ -25,8 +22,8 @@ type Report struct {
 
 // Target is the verdict on one target.
 type Target struct {
-	Target string        `json:"target"`
-	Status search.Status `json:"status"`
+	Target string `json:"target"`
+	Status Status `json:"status"`
 	// Input is relative to the output folder.
 	Input      string  `json:"input,omitempty"`
 	Seconds    float64 `json:"seconds"`
@@ -38,17 +35,19 @@ type Target struct {
 }
 
 // Found reports whether the target was reached or reproduced.
-func (t *Target) Found() bool { return t.Status == search.Reached || t.Status == search.Reproduced }
+func (t *Target) Found() bool { return t.Status == Reached || t.Status == Reproduced }
 
 // Blocked says why a target was not reached.
 type Blocked struct {
-	Cause search.Cause `json:"cause"`
+	Cause Cause `json:"cause"`
 	// Closest is the input that got nearest, relative to the output folder.
 	Closest string `json:"closest,omitempty"`
 	Decision
-	Conflict *Decision `json:"conflict,omitempty"`
-	Lost     []Frame   `json:"lost,omitempty"`
-	Loss     string    `json:"loss,omitempty"`
+	// Attempts counts the search's attempts on that branch, by how they ended.
+	Attempts map[string]uint32 `json:"attempts,omitempty"`
+	Conflict *Decision         `json:"conflict,omitempty"`
+	Lost     []Frame           `json:"lost,omitempty"`
+	Loss     string            `json:"loss,omitempty"`
 	// SolverError has the name and the words of a back end that failed on the condition.
 	SolverError string `json:"solver_error,omitempty"`
 	// Replay says what the replay did, if only the search's own run got to the target.
@@ -103,6 +102,20 @@ type Totals struct {
 	SolverMessages []string `json:"solver_messages,omitempty"`
 	// Losses counts the places where traced runs lost hold of the input, the commonest first.
 	Losses []Loss `json:"losses,omitempty"`
+	Moves  []Move `json:"moves,omitempty"`
+}
+
+// Move is what one way to make inputs has done.
+type Move struct {
+	Name string `json:"name"`
+	// Asked counts its turns, and Proposed the inputs and sub-targets that it answered with.
+	Asked    int64 `json:"asked"`
+	Proposed int64 `json:"proposed"`
+	// Kept counts its inputs that joined the corpus, and Settled the targets that they met.
+	Kept    int64 `json:"kept"`
+	Settled int64 `json:"settled"`
+	// Seconds leaves out the runs of its inputs.
+	Seconds float64 `json:"seconds"`
 }
 
 // Loss is one place where tracking was lost.
@@ -112,87 +125,6 @@ type Loss struct {
 	// Callee is the outside function, if that is the cause.
 	Callee string `json:"callee,omitempty"`
 	Count  int64  `json:"count"`
-}
-
-// NewTotals converts a search's figures.
-func NewTotals(p *graph.Program, stats search.Stats, losses []search.Loss) Totals {
-	totals := Totals{
-		Seconds: stats.Elapsed.Seconds(), Executions: stats.Executions, Queries: stats.Queries,
-		ProgramSeconds: stats.ProgramTime.Seconds(), SolveSeconds: stats.SolveTime.Seconds(),
-		StoppedEarly: stats.StoppedEarly, Crashes: stats.Crashes, TimeOuts: stats.TimeOuts,
-		CorpusSize: stats.CorpusSize, CoveredBlocks: stats.CoveredBlocks,
-		SolverErrors: stats.SolverFailures.Count, SolverMessages: stats.SolverFailures.Messages,
-	}
-	if stats.Queries > 0 {
-		totals.MeanSolveSeconds = totals.SolveSeconds / float64(stats.Queries)
-	}
-	for _, loss := range losses {
-		row := Loss{Frame: NewFrame(p, loss.Block), Cause: loss.Cause.String(), Count: loss.Count}
-		if loss.InCall() {
-			row.Callee = FunctionName(p.CalleeName(loss.Block))
-		}
-		totals.Losses = append(totals.Losses, row)
-	}
-	return totals
-}
-
-// NewTarget converts a verdict. The paths of its inputs are left for the caller.
-func NewTarget(p *graph.Program, name string, verdict *search.Verdict) Target {
-	entry := Target{
-		Target: name, Status: verdict.Status,
-		Seconds: verdict.Elapsed.Seconds(), Executions: verdict.Executions, Queries: verdict.Queries,
-	}
-	entry.BySeed = entry.Found() && len(verdict.History) == 1
-	if obstacle := verdict.Obstacle; obstacle != nil {
-		entry.Blocked = newBlocked(p, obstacle)
-	}
-	return entry
-}
-
-func newBlocked(p *graph.Program, obstacle *search.Obstacle) *Blocked {
-	const mostSuspects = 3
-	blocked := &Blocked{
-		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError, Replay: obstacle.Replay,
-		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: FunctionName(obstacle.LostIn),
-		SetAt: NewStack(p, obstacle.Suspects[:min(len(obstacle.Suspects), mostSuspects)]),
-	}
-	if obstacle.Conflict != nil {
-		blocked.Conflict = new(newDecision(p, obstacle.Conflict))
-	}
-	if obstacle.GotThere() && len(blocked.Stack) > 0 {
-		blocked.Stack[0] = probeFrame(p, obstacle.Probe)
-	}
-	if obstacle.Earlier != nil {
-		blocked.Earlier = new(newDecision(p, obstacle.Earlier))
-	}
-	return blocked
-}
-
-func newDecision(p *graph.Program, d *search.Decision) Decision {
-	return Decision{Stack: NewStack(p, d.Stack), Condition: d.Condition, Offsets: d.Offsets}
-}
-
-// NewStack names blocks, leaving out the outermost of a very deep stack.
-func NewStack(p *graph.Program, blocks []int32) []Frame {
-	const deepest = 64
-	var frames []Frame
-	for _, block := range blocks[:min(len(blocks), deepest)] {
-		frames = append(frames, NewFrame(p, block))
-	}
-	return frames
-}
-
-// NewFrame names the place at which a block ends.
-func NewFrame(p *graph.Program, block int32) Frame {
-	for len(p.LinesOf(block)) == 0 && !p.IsEntry(block) { // such as the join of a loop's "a || b"
-		block--
-	}
-	line := p.LineOf(block)
-	frame := Frame{Function: FunctionName(p.FuncOf(block).Name), Line: line.Number}
-	if line.File != graph.None {
-		frame.File = p.Files[line.File]
-	}
-	return frame
 }
 
 // FunctionName spells a linker's name as people write it.

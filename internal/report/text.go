@@ -6,8 +6,6 @@ import (
 	"io"
 	"path/filepath"
 	"strings"
-
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // TextStyle says how a report is told on a terminal.
@@ -71,7 +69,7 @@ func (w *textWriter) target(t *Target) {
 	colour := red
 	if t.Found() {
 		colour = green
-	} else if t.Status == search.Unreachable {
+	} else if t.Status == Unreachable {
 		colour = yellow
 	}
 	fmt.Fprintf(w, "%s: %s", Plain(t.Target), w.paint(colour, Plain(t.Verdict())))
@@ -88,7 +86,7 @@ func (w *textWriter) target(t *Target) {
 	} else {
 		w.missed(t)
 	}
-	if t.Status != search.Unreachable {
+	if t.Status != Unreachable {
 		w.field("spent", fmt.Sprintf("%s, %s, %s",
 			Seconds(t.Seconds), Count(t.Executions, "execution", "executions"), Count(t.Queries, "query", "queries")))
 	}

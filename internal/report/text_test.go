@@ -6,8 +6,6 @@ import (
 	"slices"
 	"strings"
 	"testing"
-
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 func textOf(t *testing.T, r *Report, style TextStyle) string {
@@ -26,10 +24,10 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 	}
 	decision := Decision{Stack: slices.Repeat([]Frame{{Function: escape, File: source, Line: 1}}, 2), Condition: escape}
 	r := &Report{Command: []string{escape}, Crashes: []Crash{{Input: escape + "/0"}}, Targets: []Target{
-		{Target: escape, Status: search.Reached, Input: escape},
+		{Target: escape, Status: Reached, Input: escape},
 		{Status: escape},
-		{Blocked: &Blocked{Cause: search.Contradiction, Closest: escape, Decision: decision, Conflict: &decision}},
-		{Blocked: &Blocked{Cause: search.TrackingLost, Decision: decision, LostIn: escape, Lost: decision.Stack}},
+		{Blocked: &Blocked{Cause: Contradiction, Closest: escape, Decision: decision, Conflict: &decision}},
+		{Blocked: &Blocked{Cause: TrackingLost, Decision: decision, LostIn: escape, Lost: decision.Stack}},
 		{Blocked: &Blocked{Cause: escape}},
 	}}
 	for _, style := range []TextStyle{{}, {Brief: true}} {
@@ -43,8 +41,8 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 }
 
 func TestManyMissesGetALineEach(t *testing.T) {
-	miss := Target{Target: "a.c:9", Status: search.NotReached, Blocked: &Blocked{
-		Cause: search.BudgetSpent, Decision: Decision{Stack: []Frame{at("main", 8)}},
+	miss := Target{Target: "a.c:9", Status: NotReached, Blocked: &Blocked{
+		Cause: BudgetSpent, Decision: Decision{Stack: []Frame{at("main", 8)}},
 	}}
 	text := textOf(t, &Report{Targets: slices.Repeat([]Target{miss}, mostExplained+5)}, TextStyle{})
 	if long, short := strings.Count(text, "cause:"), strings.Count(text, "(budget-spent at a.c:8)\n"); long != mostExplained || short != 5 {
@@ -53,8 +51,11 @@ func TestManyMissesGetALineEach(t *testing.T) {
 }
 
 func TestColour(t *testing.T) {
-	r := &Report{Targets: []Target{{Target: "a.c:9", Status: search.Reached, Input: "in"}}}
+	r := &Report{Targets: []Target{{Target: "a.c:9", Status: Reached, Input: "in"}}}
 	if got, want := textOf(t, r, TextStyle{Colour: true, Brief: true}), "a.c:9: \x1b[1;32mreached\x1b[0m by out/in\n"; got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
+}
+func at(function string, line int32) Frame {
+	return Frame{Function: function, File: "/no/such/a.c", Line: line}
 }

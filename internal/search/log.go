@@ -7,42 +7,43 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/corpus"
 )
 
 // logging is for those who work on the search: with COLORGO_SEARCH_LOG set, it tells each move on stderr.
 var logging = os.Getenv("COLORGO_SEARCH_LOG") != ""
 
 // log writes a line about an input. Callers on hot paths check logging first.
-func (w *worker) log(input []byte, format string, arguments ...any) {
+func (r *runner) log(input []byte, format string, arguments ...any) {
 	const shown = 96
-	fmt.Fprintf(os.Stderr, "%9.4f %s | %d %q\n", w.clock.now().Seconds(), fmt.Sprintf(format, arguments...), len(input), input[:min(len(input), shown)])
+	fmt.Fprintf(os.Stderr, "%9.4f %s | %d %q\n", r.clock.Now().Seconds(), fmt.Sprintf(format, arguments...), len(input), input[:min(len(input), shown)])
 }
 
-func (w *worker) places(blocks ...int32) string {
+func (r *runner) places(blocks ...int32) string {
 	const shown = 6
 	var places []string
 	for _, block := range blocks[:min(len(blocks), shown)] {
 		if block != graph.None {
-			places = append(places, w.atlas.Place(w.atlas.LineOf(block)))
+			places = append(places, r.cfg.Place(r.cfg.LineOf(block)))
 		}
 	}
 	return strings.Join(places, " ")
 }
 
-func (w *worker) logEntry(e *entry) {
+func (r *runner) logEntry(e *corpus.Entry) {
 	var blocks []int32
-	for _, fresh := range e.fresh {
-		if fresh.first {
-			blocks = append(blocks, fresh.block)
+	for _, fresh := range e.Fresh {
+		if fresh.First {
+			blocks = append(blocks, fresh.Block)
 		}
 	}
-	w.log(e.input, "keep (%v, distance %d) from [%s], new: %s", time.Duration(e.took.Load()), w.freshDistance(e), w.places(e.branch), w.places(blocks...))
+	r.log(e.Input, "keep (%v, distance %d) from [%s], new: %s", time.Duration(e.Took.Load()), r.guide.FreshDistance(e), r.places(e.Branch), r.places(blocks...))
 }
 
-func (p *pursuit) logMove(m *move) {
-	var errands []string
-	for _, errand := range p.errands {
-		errands = append(errands, p.places(errand.legs[0].Ends...))
+func (p *pursuit) logChoice(next *choice) {
+	var serves []string
+	for _, sub := range p.subTargets {
+		serves = append(serves, p.places(sub.Blocks()...))
 	}
-	p.log(m.input, "move at step %d %s, relaxed %v, errands %q", m.step, p.places(p.route.Path[m.step]), m.relaxed, errands)
+	p.log(next.Input, "%s at step %d %s, sub-targets %q", p.totals.moves[next.Move].name, next.Step, p.places(next.Branch), serves)
 }

@@ -4,6 +4,10 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/explain"
+	"github.com/colorgo/colorgo/internal/search/move"
+	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/target"
 	"github.com/colorgo/colorgo/solvers"
 )
@@ -16,16 +20,12 @@ const (
 	Hybrid Strategy = "hybrid"
 	// FastDepthFirst is the paper's algorithm: solve only where a run leaves the colour.
 	FastDepthFirst Strategy = "fdfs"
-	// DepthFirst is the paper's baseline: solve for every coloured side.
+	// DepthFirst is the paper's baseline: solve for every coloured edge.
 	DepthFirst Strategy = "dfs"
 )
 
-// Limits that a search keeps to, whatever it is asked.
-const (
-	DefaultMaxLength = 1 << 20
-	// MaxCorpusBytes bounds the inputs held in memory. Past it, only those that cover a new block are kept.
-	MaxCorpusBytes = 256 << 20
-)
+// DefaultMaxLength bounds the inputs that a search makes.
+const DefaultMaxLength = 1 << 20
 
 // Options says what to search for, and how.
 type Options struct {
@@ -36,8 +36,9 @@ type Options struct {
 	Dictionary [][]byte
 	Store      Store
 
-	Strategy    Strategy
-	NoMutation  bool
+	Strategy Strategy
+	// MovesOff names the moves to do without.
+	MovesOff    []string
 	NoEarlyStop bool
 	NoMinimise  bool
 	Jobs        int
@@ -50,10 +51,21 @@ type Options struct {
 	MaxLength     int
 }
 
-// Store keeps what a search finds. Workers call it concurrently.
+// Moves returns the list of moves that the options ask for.
+func (o *Options) Moves() ([]move.Spec, error) {
+	switch o.Strategy {
+	case FastDepthFirst:
+		return move.Without(move.FastDepthFirst, o.MovesOff...)
+	case DepthFirst:
+		return move.Without(move.DepthFirst, o.MovesOff...)
+	}
+	return move.Without(move.Hybrid, o.MovesOff...)
+}
+
+// Store keeps what a search finds. Jobs call it concurrently.
 type Store interface {
 	// Try saves an input under the name that it would have as the target's, for as long as replay takes.
-	// Only one worker at a time tries or settles a target.
+	// Only one job at a time tries or settles a target.
 	Try(target int, input []byte, replay func(path string)) error
 	// Settle records a target's confirmed input.
 	Settle(target int, verdict Verdict) error
@@ -63,24 +75,13 @@ type Store interface {
 	TryCrash(input []byte, stack []int32, status int, crashes func(path string) bool) error
 }
 
-// Status is the verdict on a target.
-type Status string
-
-// The verdicts, as report.json spells them.
-const (
-	Reached     Status = "reached"
-	Reproduced  Status = "reproduced"
-	NotReached  Status = "not-reached"
-	Unreachable Status = "unreachable"
-)
-
 // Verdict says how the search for one target ended.
 type Verdict struct {
-	Status Status
+	Status report.Status
 	// Input is the confirmed input, or for NotReached, the closest one.
 	Input []byte
 	// History leads from a seed to Input, before it was minimised. A target that a seed reaches has one item.
-	History []Change
+	History []*run.Case
 	// Path lists the blocks that Input runs in the functions that may reach the target.
 	Path []int32
 	// Elapsed, Executions and Queries are what the search had spent by then.
@@ -89,14 +90,7 @@ type Verdict struct {
 	// Approach shows how the distance fell.
 	Approach []Milestone
 	// Obstacle explains NotReached. It is nil if the search never ran the program.
-	Obstacle *Obstacle
-}
-
-// Change is one step from a seed toward a target.
-type Change struct {
-	Input []byte
-	// Branch is the block whose condition the solver met, or None for a seed or a mutation.
-	Branch int32
+	Obstacle *explain.Obstacle
 }
 
 // Milestone is a run that got closer than any before it.
@@ -104,21 +98,4 @@ type Milestone struct {
 	Elapsed  time.Duration
 	Distance int
 	Block    int32
-}
-
-// Stats totals a search's effort.
-type Stats struct {
-	Elapsed time.Duration
-	// Executions leaves out the runs that rank seeds, calibrate, confirm or minimise.
-	Executions, Queries             int64
-	StoppedEarly, Crashes, TimeOuts int64
-	ProgramTime, SolveTime          time.Duration
-	CorpusSize, CoveredBlocks       int
-	// InputRead means that some traced run has read its input.
-	InputRead bool
-	// Open counts the targets that are still sought.
-	Open int
-	// Closest is the block nearest to the target last worked on, or None.
-	Closest        int32
-	SolverFailures SolverFailures
 }

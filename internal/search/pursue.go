@@ -1,214 +1,177 @@
 package search
 
 import (
-	"bytes"
 	"hash/maphash"
-	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/goal"
+	"github.com/colorgo/colorgo/internal/search/run"
+	"github.com/colorgo/colorgo/internal/search/schedule"
 )
 
-const (
-	// maxErrandDepth bounds errands that serve errands.
-	maxErrandDepth = 6
-	// triesPerMove bounds the deviations examined for one move of a pursuit.
-	triesPerMove = 24
-)
-
-// pursuit is a chain of inputs, each solved from the trace of the one before.
-type pursuit struct {
-	*worker
-	quest   *quest
-	current *version
-	// usual is how long the first input took to trace.
-	usual time.Duration
-	// waypoint stands in for the quest until a run gets there.
-	waypoint *goal
-	// errands are the goals to meet before going on with the quest, the most urgent last.
-	errands []*goal
-	// floor is the step of the last flip. Deviations before it would undo what has been gained.
-	floor int32
+// pursuitPlan says what a pursuit is after.
+type pursuitPlan struct {
+	// target is the focus if it is nil.
+	target *frontier.Target
+	// via, if not nil, stands in for the target until a run gets there, and only does so for good.
+	via, only *goal.Goal
+	// patience is how many moves in a row may find nothing new.
+	patience int
 	// bold adds chance to every choice. A first attempt has none, and changes as little as it can.
 	bold bool
+	// further means that the last move went round its loop more often than any run before. A counter
+	// or a check that passes once more may be all that is lacking, so the next move goes on with that.
+	further bool
+}
+
+// pursuit is a chain of inputs, each made from the run of the one before.
+type pursuit struct {
+	*job
+	pursuitPlan
+	current *run.Run
+	// usual is how long the first input took to trace.
+	usual time.Duration
+	// subTargets are the goals to meet before going on, the most urgent last.
+	subTargets []*goal.Goal
+	// floor is the step of the last flip. Deviations before it would undo what has been gained.
+	floor int32
 	// roomy makes room after each changed byte near the end, for formats that are read as a stream.
 	roomy bool
 
-	// stageGoal is the step of the quest that is due from stageStart on.
-	stageGoal  *goal
+	// stage is the goal that is due from step stageStart on, and along measures the current run against it.
+	stage      *goal.Goal
 	stageStart int32
-	distance   colour.Distance // how near the current run gets
-	best       foothold
+	along      *distance.Along
+	distance   distance.Distance // how near the current run gets
+	best       nearest
 	// detour counts the moves that have not closed in since the run was last as near as the best.
 	detour int
-	// derailed means that the last move left the path before the branch it was made for.
-	derailed bool
+	// diverged means that the last move left the path before the branch that it was made for.
+	diverged bool
 
 	tried   map[uint64]bool // inputs
 	flipped map[[2]int32]bool
 	tries   int
 }
 
-// foothold is the input that has got nearest in a pursuit.
-type foothold struct {
-	*version
-	distance colour.Distance
+// nearest is the input that has got nearest in a pursuit.
+type nearest struct {
+	*run.Case
+	distance distance.Distance
 	floor    int32
-}
-
-// move is a flip chosen for a reason.
-type move struct {
-	flip
-	step, side int32
 }
 
 var inputSeed = maphash.MakeSeed()
 
-// pursue works from an input toward the focus, by way of waypoint if that is not nil,
-// until patience moves in a row have found nothing new.
-func (w *worker) pursue(start *version, waypoint *goal, patience int, bold bool) {
-	if _, ok := w.traceRun(start); !ok {
-		return
+func (j *job) pursue(start *run.Case, plan pursuitPlan) {
+	if r, _ := j.trace(start, 0); r != nil {
+		j.pursueFrom(r, plan)
 	}
-	if w.pace.seedTime == 0 {
-		w.calibrate()
+}
+
+// pursueFrom works from the last traced run toward a target.
+func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
+	if j.limits.Slowest == 0 {
+		j.calibrate()
+	}
+	if plan.target == nil {
+		plan.target = j.guide.Target
 	}
 	p := pursuit{
-		worker: w, quest: w.goals.focus.quest, current: start, waypoint: waypoint, usual: max(1, w.tracedTime), bold: bold, roomy: bold && w.random.IntN(2) == 0,
-		tried: map[uint64]bool{maphash.Bytes(inputSeed, start.input): true}, flipped: map[[2]int32]bool{},
+		job: j, pursuitPlan: plan, current: r, usual: max(1, r.Duration), roomy: plan.bold && j.guide.Random.IntN(2) == 0, along: &j.along,
+		tried: map[uint64]bool{maphash.Bytes(inputSeed, r.Input): true}, flipped: map[[2]int32]bool{},
 	}
 	if logging {
-		w.log(start.input, "pursue with patience %d", patience)
+		j.log(r.Input, "pursue %s with patience %d", plan.target.Name, plan.patience)
 	}
+	defer j.hold(nil)
 	p.survey()
-	const timePerMove = time.Millisecond
-	lastFind := w.clock.now()
-	for stale := 0; stale < patience && !p.quest.done.Load() && w.clock.now()-lastFind < time.Duration(patience)*timePerMove; stale++ {
+	allowance := time.Duration(plan.patience) * schedule.TimePerMove
+	lastFind, lastGain := j.clock.Now(), j.clock.Now()
+	for stale := 0; stale < plan.patience && !plan.target.Settled(); stale++ {
+		if now := j.clock.Now(); now-lastGain >= allowance || now-lastFind >= schedule.FurtherPatience*allowance {
+			return
+		}
 		novel, ok := p.advance()
 		if !ok {
 			return
 		}
 		if novel {
-			stale, lastFind = -1, w.clock.now()
+			lastFind = j.clock.Now()
+		}
+		if p.further {
+			plan.target.Furthest.Store(p.current.Case)
+		}
+		if novel || p.further {
+			stale, lastGain = -1, j.clock.Now()
 		}
 	}
 }
 
 // advance makes one move, or steps back to the best input so far. It reports whether that found something new.
 func (p *pursuit) advance() (novel, ok bool) {
-	m, ok := p.choose()
-	if !ok {
-		return false, p.current != p.best.version && p.retreat()
+	next, ok := p.choose()
+	if p.further = false; !ok {
+		return false, p.current.Case != p.best.Case && p.retreat()
 	}
-	if logging {
-		p.logMove(&m)
-	}
-	if novel, ok = p.take(m); !ok {
+	if novel, ok = p.take(next); !ok {
 		return novel, p.retreat()
 	}
-	// An errand may lead away for a while, and the way back takes moves too.
-	const slack, longestDetour = 2, 8
+	const slack = 2
 	before := p.distance
 	p.survey()
 	if p.distance <= p.best.distance.Plus(slack) {
 		p.detour = 0
-	} else if p.distance >= before {
+	} else if p.further = false; p.distance >= before {
 		p.detour++
 	}
-	if p.detour > 0 && p.derailed || p.detour > longestDetour {
+	if p.detour > 0 && p.diverged || p.detour > schedule.LongestDetour {
 		return novel, p.retreat()
 	}
 	return novel, true
 }
 
-// survey measures the current run against the quest.
+// survey measures the current run against the target.
 func (p *pursuit) survey() {
-	if p.waypoint != nil {
-		if arrived := p.arrival(p.waypoint, 0); arrived != graph.None {
-			p.waypoint, p.errands, p.floor, p.best = nil, nil, arrived, foothold{}
+	const perStage, mostStages = 1000, 50
+	r := p.current
+	if p.via != nil {
+		if arrived := p.guide.Arrival(r, p.via, 0); arrived != graph.None {
+			p.via, p.subTargets, p.floor, p.best = nil, nil, arrived, nearest{}
 		}
 	}
-	if p.stageGoal, p.stageStart = p.waypoint, 0; p.waypoint == nil {
-		p.stageGoal, p.stageStart = p.stage(p.quest)
+	stagesLeft := 0
+	switch p.stageStart = 0; {
+	case p.only != nil:
+		p.stage = p.only
+	case p.via != nil:
+		p.stage = p.via
+	default:
+		p.stage, p.stageStart = p.guide.Stage(r, p.target)
+		stagesLeft = p.target.LastStep() - int(p.stage.Key.B)
 	}
-	p.course.Orient(&p.route, p.stageGoal.legs)
-	nearest := colour.Far
-	for step := p.stageStart; step < int32(len(p.route.Path)); step = p.course.Next(step) {
-		nearest = min(nearest, p.course.LocalDistance(step, p.route.Path[step]))
+	p.along.Orient(p.cfg, &r.Route, p.stage.Legs)
+	p.distance = distance.Far
+	for step := p.stageStart; step < int32(len(r.Path)); step = p.along.Next(step) {
+		p.distance = min(p.distance, p.along.LocalDistance(step, r.Path[step]))
 	}
-	const perStage = 1000
-	nearest = nearest.Plus(colour.Distance(perStage * min(len(p.quest.Steps)-1-p.stageGoal.step, 50)))
-	if p.best.version == nil || nearest <= p.best.distance {
-		p.best = foothold{version: p.current, distance: nearest, floor: p.floor}
+	p.distance = p.distance.Plus(distance.Distance(perStage * min(stagesLeft, mostStages)))
+	if p.best.Case == nil || p.distance <= p.best.distance {
+		p.best = nearest{Case: r.Case, distance: p.distance, floor: p.floor}
+		p.hold(r)
 	}
-	p.distance = nearest
 }
 
 func (p *pursuit) retreat() bool {
-	p.current, p.floor, p.errands = p.best.version, p.best.floor, nil
-	if _, ok := p.traceRun(p.current); !ok {
-		return false
+	p.floor, p.subTargets, p.further = p.best.floor, nil, false
+	if p.current = p.held; p.current == nil || !p.working() {
+		if p.current, _ = p.trace(p.best.Case, 0); p.current == nil {
+			return false
+		}
 	}
 	p.survey()
 	return true
-}
-
-// take runs a move's input and makes it the current one. It reports whether that found something new.
-func (p *pursuit) take(m move) (novel, ok bool) {
-	block := p.route.Path[m.step]
-	plan := slices.Clone(p.route.Path[:m.step+1])
-	before := p.current.input
-	p.flipped[[2]int32{m.step, block}] = true
-	p.tried[maphash.Bytes(inputSeed, m.input)] = true
-	p.learnToken(before, m.input)
-	if roomier := p.makeRoom(before, m.input); roomier != nil {
-		m.input, plan = roomier, nil
-	}
-	p.current = p.current.child(m.input, block)
-	if novel, ok = p.traceVariation(p.current, p.usual); !ok {
-		return novel, false
-	}
-	p.floor, p.derailed = m.step, false
-	if plan == nil { // the steps have shifted
-		p.floor = 0
-	} else if m.relaxed || divergence(plan, p.route.Path) < len(plan) {
-		mended, alive := p.repair(plan, changedBytes(nil, before, m.input))
-		novel, ok = novel || mended, alive
-		if m.relaxed && p.derailed && len(p.errands) == 0 && m.side != graph.None && len(before) == len(m.input) {
-			p.notePledge(newPledge(before, m.input, p.goals.spread[m.side]))
-		}
-	}
-	if novel && m.side != graph.None {
-		p.failures[m.side] = 0
-	}
-	if ok {
-		p.finishErrands(p.floor)
-	}
-	return novel, ok
-}
-
-// makeRoom inserts filler after the bytes that a flip changed near the end of the input, or returns nil.
-func (p *pursuit) makeRoom(before, after []byte) []byte {
-	const nearEnd, room = 4, 16
-	if !p.roomy || len(before) != len(after) || len(after)+room > p.options.MaxLength {
-		return nil
-	}
-	tail := max(0, len(after)-nearEnd)
-	changed := changedBytes(nil, before[tail:], after[tail:])
-	if len(changed) == 0 {
-		return nil
-	}
-	cut := tail + int(changed[len(changed)-1]) + 1
-	return slices.Concat(after[:cut], bytes.Repeat([]byte{p.flipper.trace.Filler()}, room), after[cut:])
-}
-
-// finishErrands drops the errands that the run has met since a step, and those that served them.
-func (p *pursuit) finishErrands(from int32) {
-	for i, errand := range p.errands {
-		if arrived := p.arrival(errand, from); arrived != graph.None {
-			p.errands, p.floor = p.errands[:i], arrived
-			return
-		}
-	}
 }

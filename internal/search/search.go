@@ -10,100 +10,82 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
-	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/move"
+	"github.com/colorgo/colorgo/internal/search/run"
 )
 
-// Search is the state that workers share.
+// Search is the state that jobs share.
 type Search struct {
-	options Options
-	atlas   *colour.Atlas
-	corpus  *corpus
-	quests  []*quest
-	started time.Time
-	finish  context.CancelFunc
+	// Frontier may be loaded before Run, and saved at any time.
+	Frontier *frontier.Frontier
 
-	// settled counts the quests that have ended, so that workers notice when to aim again.
-	settled   atomic.Int32
-	closest   atomic.Int32
-	inputRead atomic.Bool
-	spent     struct {
-		executions, queries, stopped, crashes, timeOuts atomic.Int64
-		programTime, solveTime                          atomic.Int64
-	}
+	options  Options
+	moves    []move.Spec
+	cfg      *distance.CFG
+	corpus   *corpus.Corpus
+	accounts []account // by target
+	started  time.Time
+	finish   context.CancelFunc
+	totals   totals
+	closest  atomic.Int32
 
-	solverFailures failureLog
-
-	mutex       sync.Mutex
-	libraries   []string
-	offered     [][]byte
-	crashStacks map[uint64]bool
-	allLosses   map[lossSite]int64
+	mutex      sync.Mutex
+	libraries  []string
+	offered    [][]byte
+	crashSites map[uint64]bool
 }
 
-// quest is the search for one target.
-type quest struct {
-	*target.Target
-	index int
-	// blocks holds, for each step, the blocks of its probes.
-	blocks [][]int32
+// account is what is known of one target's verdict.
+type account struct {
 	// doubt says why it is sought although the graph shows no way there, or is empty.
 	doubt string
-	done  atomic.Bool
 
-	mutex    sync.Mutex
-	verdict  Verdict
-	nearest  *version
-	distance int
+	// mutex also guards the target's file in the store.
+	mutex   sync.Mutex
+	verdict Verdict
+	nearest *run.Case
+	away    distance.Distance
 	// refused is the last input that got there in the search alone, and replay says what its replay did.
-	refused *version
+	refused *run.Case
 	replay  string
 }
 
 // New prepares a search.
-func New(options Options) *Search {
-	options.Jobs = max(options.Jobs, 1)
-	if options.MaxLength == 0 {
-		options.MaxLength = DefaultMaxLength
+func New(options Options) (*Search, error) {
+	options.Jobs, options.MaxLength = max(options.Jobs, 1), cmp.Or(options.MaxLength, DefaultMaxLength)
+	moves, err := options.Moves()
+	if err != nil {
+		return nil, err
 	}
 	program := options.Run.Graph
 	s := &Search{
-		options: options, atlas: colour.NewAtlas(program), corpus: newCorpus(len(program.Blocks)),
-		started: time.Now(), crashStacks: map[uint64]bool{}, allLosses: map[lossSite]int64{},
+		Frontier: frontier.New(program, options.Targets), options: options, moves: moves,
+		cfg: distance.NewCFG(program), corpus: corpus.New(len(program.Blocks)), accounts: make([]account, len(options.Targets)),
+		started: time.Now(), crashSites: map[uint64]bool{},
 	}
+	s.totals.init(move.Names(moves))
 	if runtime.GOMAXPROCS(0) > 1 { // most searches soon need it, and until then a core is idle
-		go s.atlas.Flow()
+		go s.cfg.Flow()
 	}
 	s.closest.Store(graph.None)
-	prover := s.atlas.NewProver()
-	for i := range options.Targets {
-		q := &quest{Target: &options.Targets[i], index: i, verdict: Verdict{Status: NotReached}}
-		for _, step := range q.Steps {
-			q.blocks = append(q.blocks, s.blocksOf(step.Probes))
+	prover := s.cfg.NewProver()
+	for i, t := range s.Frontier.Targets {
+		a := &s.accounts[i]
+		a.verdict.Status = report.NotReached
+		for _, step := range t.Steps {
 			proof := prover.Prove(step.Probes)
-			if proof.Unreachable {
-				q.verdict.Status = Unreachable
+			if a.doubt = cmp.Or(a.doubt, proof.Doubt); proof.Unreachable {
+				a.verdict.Status = report.Unreachable
+				s.Frontier.Settle(t)
 			}
-			q.doubt = cmp.Or(q.doubt, proof.Doubt)
 		}
-		if q.verdict.Status == Unreachable {
-			q.done.Store(true)
-			s.settled.Add(1)
-		}
-		s.quests = append(s.quests, q)
 	}
-	return s
-}
-
-func (s *Search) blocksOf(probes []int32) []int32 {
-	blocks := make([]int32, len(probes))
-	for i, probe := range probes {
-		blocks[i] = s.atlas.BlockOfProbe(probe)
-	}
-	slices.Sort(blocks)
-	return slices.Compact(blocks)
+	return s, nil
 }
 
 // Run searches until every target is settled, the budget is spent or ctx ends.
@@ -112,31 +94,30 @@ func (s *Search) Run(ctx context.Context) ([]Verdict, error) {
 	ctx, s.finish = context.WithCancel(ctx)
 	defer s.finish()
 	var err error
-	if s.open() > 0 {
-		err = s.runWorkers(ctx)
+	if s.Frontier.Open() > 0 {
+		err = s.runJobs(ctx)
 	}
-	verdicts := make([]Verdict, len(s.quests))
-	for i, q := range s.quests {
-		verdicts[i] = q.verdict
-		if q.verdict.Status == NotReached {
+	verdicts := make([]Verdict, len(s.accounts))
+	for i := range verdicts {
+		if verdicts[i] = s.accounts[i].verdict; verdicts[i].Status == report.NotReached {
 			s.stamp(&verdicts[i])
 		}
 	}
 	return verdicts, err
 }
 
-func (s *Search) runWorkers(ctx context.Context) error {
+func (s *Search) runJobs(ctx context.Context) error {
 	failures := make([]error, s.options.Jobs)
 	var group sync.WaitGroup
-	work := func(job int, warmedUp func()) {
-		if failures[job] = s.work(ctx, job, warmedUp); failures[job] != nil {
+	work := func(number int, warmedUp func()) {
+		if failures[number] = s.work(ctx, number, warmedUp); failures[number] != nil {
 			s.finish()
 		}
 	}
 	// The other jobs start only once the seeds' first visit is over, which often ends the search.
 	work(0, func() {
-		for job := 1; job < s.options.Jobs; job++ {
-			group.Go(func() { work(job, func() {}) })
+		for number := 1; number < s.options.Jobs; number++ {
+			group.Go(func() { work(number, func() {}) })
 		}
 	})
 	group.Wait()
@@ -175,64 +156,23 @@ func (s *Search) UnknownLibraries() []string {
 // WithheldProof returns, once Run has, a target that was missed and that the graph shows no way to, and
 // why that is no proof. Both are empty if there is none.
 func (s *Search) WithheldProof() (name, doubt string) {
-	for _, q := range s.quests {
-		if q.doubt != "" && q.verdict.Status == NotReached && !q.Speculative {
-			return q.Name, q.doubt
+	for i, t := range s.Frontier.Targets {
+		if a := &s.accounts[i]; a.doubt != "" && a.verdict.Status == report.NotReached && !t.Speculative {
+			return t.Name, a.doubt
 		}
 	}
 	return "", ""
 }
 
-// Stats may be called at any time, from any goroutine.
-func (s *Search) Stats() Stats {
-	entries, blocks := s.corpus.size()
-	return Stats{
-		Elapsed:    time.Since(s.started),
-		Executions: s.spent.executions.Load(), Queries: s.spent.queries.Load(),
-		StoppedEarly: s.spent.stopped.Load(), Crashes: s.spent.crashes.Load(), TimeOuts: s.spent.timeOuts.Load(),
-		ProgramTime: time.Duration(s.spent.programTime.Load()), SolveTime: time.Duration(s.spent.solveTime.Load()),
-		CorpusSize: entries, CoveredBlocks: blocks, Open: s.open(), Closest: s.closest.Load(), InputRead: s.inputRead.Load(),
-		SolverFailures: s.solverFailures.summary(),
-	}
-}
-
-func (s *Search) open() int { return len(s.quests) - int(s.settled.Load()) }
-
-func (s *Search) stamp(v *Verdict) {
-	v.Elapsed, v.Executions, v.Queries = time.Since(s.started), s.spent.executions.Load(), s.spent.queries.Load()
-}
-
-// count adds runs to the search's totals, and ends it if that spends the budget.
-func (s *Search) count(results ...executor.Result) {
-	var outcomes [executor.TimedOut + 1]int64
-	var took time.Duration
-	for i := range results {
-		outcomes[results[i].Outcome]++
-		took += results[i].Duration
-	}
-	s.spent.stopped.Add(outcomes[executor.Stopped])
-	s.spent.crashes.Add(outcomes[executor.Crashed])
-	s.spent.timeOuts.Add(outcomes[executor.TimedOut])
-	s.spent.programTime.Add(int64(took))
-	s.spent.executions.Add(int64(len(results)))
-}
-
-// executionsLeft returns how many more runs the budget allows, up to most.
-func (s *Search) executionsLeft(most int) int {
-	if s.options.MaxExecutions == 0 {
-		return most
-	}
-	return int(max(0, min(int64(most), s.options.MaxExecutions-s.spent.executions.Load())))
-}
-
-// approach records that an input got within distance of a quest's place, at block.
-func (s *Search) approach(q *quest, v *version, distance int, block int32) {
-	q.mutex.Lock()
-	defer q.mutex.Unlock()
-	if q.nearest != nil && distance >= q.distance || q.done.Load() {
+// approach records that an input got within some distance of a target's place, at block.
+func (s *Search) approach(t *frontier.Target, c *run.Case, away distance.Distance, block int32) {
+	a := &s.accounts[t.Index]
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	if a.nearest != nil && away/distance.BranchCost >= a.away/distance.BranchCost || t.Settled() {
 		return
 	}
-	q.nearest, q.distance = v, distance
-	q.verdict.Approach = append(q.verdict.Approach, Milestone{Elapsed: time.Since(s.started), Distance: distance, Block: block})
+	a.nearest, a.away = c, away
+	a.verdict.Approach = append(a.verdict.Approach, Milestone{Elapsed: time.Since(s.started), Distance: int(away / distance.BranchCost), Block: block})
 	s.closest.Store(block)
 }

@@ -21,6 +21,10 @@ type Trace struct {
 	records []rt.Record // in the region, and not validated
 	data    []byte      // likewise
 
+	// The copies that Detach makes.
+	ownRecords []rt.Record
+	ownData    []byte
+
 	spans []Span // of the first records, as far as anyone has asked
 	seen  labelMap[struct{}]
 	stack []Label
@@ -79,6 +83,23 @@ func (t *Trace) Decode(region, input []byte, numBlocks int) {
 	t.data = prefix(parts.data, t.header.DataSize)
 	t.decodePath(prefix(parts.path, t.header.PathLength), numBlocks)
 	t.decodeEvents(prefix(parts.events, t.header.NumEvents))
+}
+
+// Detach copies what the trace has in the region, so that it outlives the next run.
+func (t *Trace) Detach() {
+	t.ownRecords, t.ownData = append(t.ownRecords[:0], t.records...), append(t.ownData[:0], t.data...)
+	t.records, t.data = t.ownRecords, t.ownData
+	for i := range t.Events {
+		if event := &t.Events[i]; event.Kind == Text {
+			event.Bytes = slices.Clone(event.Bytes)
+		}
+	}
+}
+
+// Of makes a trace from its parts, of a run that read all of its input and would have read more. The first record is unused.
+func Of(input []byte, path []int32, records []rt.Record, events []Event) Trace {
+	header := rt.TraceHeader{Flags: rt.TraceInputRead, BytesRead: uint32(len(input)), Wanted: uint32(len(input) + 1)}
+	return Trace{Input: input, Path: path, Events: events, header: header, records: records}
 }
 
 func (t *Trace) decodePath(blocks []uint32, numBlocks int) {

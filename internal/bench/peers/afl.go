@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -145,7 +145,7 @@ func (s *settings) firstToReach(p *program, queue string) ([]time.Duration, erro
 		return nil, err
 	}
 	defer runner.Close()
-	runner.Aim(make([]uint8, len(code.Blocks)), colour.NewAtlas(code).MayReach(blocks).Funcs, slices.Concat(probes...))
+	runner.Aim(make([]uint8, len(code.Blocks)), distance.NewCFG(code).MayReach(blocks).Funcs, slices.Concat(probes...))
 	entries, _ := filepath.Glob(filepath.Join(queue, "id:*"))
 	first := slices.Repeat([]time.Duration{never}, len(probes))
 	for _, entry := range entries {

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -86,10 +86,10 @@ func (s *settings) measureColouring(p *program) error {
 		if err != nil {
 			return 0, err
 		}
-		atlas, block := colour.NewAtlas(code), code.BlockOfProbe(line.Place().Probes[0])
-		atlas.NewProver().Prove(line.Place().Probes)
-		atlas.MayReach([]int32{block})
-		colour.NewPainter(atlas).Paint(new(colour.Table), []colour.Source{{Block: block}}, colour.Far-1)
+		cfg, block := distance.NewCFG(code), code.BlockOfProbe(line.Place().Probes[0])
+		cfg.NewProver().Prove(line.Place().Probes)
+		cfg.MayReach([]int32{block})
+		distance.NewColourer(cfg).Colour(new(distance.Table), []distance.Source{{Block: block}}, distance.Far-1)
 		return time.Since(began), nil
 	}, slices.Concat([]string{native}, p.args[:len(p.args)-1], seeds[:1])...)
 }

@@ -11,6 +11,7 @@
 //
 //	journal.jsonl    a header, then a line for each verdict and crash as it happens (journal.go)
 //	queue.base64     a line for each input that joined the corpus (queue.go)
+//	frontier.json    the attempts on each edge, which a resumed search goes on from
 //	report.json      the whole outcome, written now and then and at the end
 //	reached/, closest/, crashes/    the inputs that the report names
 //	earlier/N/       the same, from each earlier search in this folder (claim.go)

@@ -13,21 +13,22 @@ import (
 
 // The names in a folder.
 const (
-	lockName    = ".colorgo"
-	journalName = "journal.jsonl"
-	queueName   = "queue.base64"
-	reportName  = "report.json"
-	reachedDir  = "reached"
-	closestDir  = "closest"
-	crashesDir  = "crashes"
-	earlierDir  = "earlier"
+	lockName     = ".colorgo"
+	journalName  = "journal.jsonl"
+	queueName    = "queue.base64"
+	reportName   = "report.json"
+	frontierName = "frontier.json"
+	reachedDir   = "reached"
+	closestDir   = "closest"
+	crashesDir   = "crashes"
+	earlierDir   = "earlier"
 	// temporaryPrefix starts the names that a killed search may leave, and the next one removes.
 	temporaryPrefix = ".colorgo-tmp-"
 )
 
 var (
 	// resultNames are the files that one search may leave, beside its inputs.
-	resultNames = []string{journalName, queueName, reportName, PageName, SummaryName, PatchName, HuntName, FindingsName}
+	resultNames = []string{journalName, queueName, reportName, frontierName, PageName, SummaryName, PatchName, HuntName, FindingsName}
 	inputDirs   = []string{reachedDir, closestDir, crashesDir}
 )
 

@@ -2,8 +2,10 @@ package output
 
 import (
 	"encoding/json"
+	"path/filepath"
 	"sync"
 
+	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
@@ -58,11 +60,11 @@ func (f *Folder) Pending() []target.Target { return f.pending }
 
 // Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
 func (f *Folder) Settle(pending int, verdict search.Verdict) error {
-	entry := report.NewTarget(f.program, f.pending[pending].Name, &verdict)
+	entry := convert.NewTarget(f.program, f.pending[pending].Name, &verdict)
 	entry.Seconds += f.Start.Spent.Seconds
 	entry.Executions += f.Start.Spent.Executions
 	entry.Queries += f.Start.Spent.Queries
-	detail, err := json.Marshal(report.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources))
+	detail, err := json.Marshal(convert.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources))
 	if err != nil {
 		return err
 	}
@@ -80,6 +82,16 @@ func (f *Folder) Queue(input []byte) error {
 // Flush writes the inputs that were queued since the last time.
 // Flush, Checkpoint and Finish must not run at the same time as each other.
 func (f *Folder) Flush() error { return f.recorder.queue.flush() }
+
+// SaveFrontier keeps what a resumed search can go on from, unless the user has a file of that name.
+func (f *Folder) SaveFrontier(text []byte) error {
+	f.mutex.Lock()
+	defer f.mutex.Unlock()
+	if dir := f.recorder.dir; !exists(filepath.Join(dir, frontierName)) || (&inventory{dir: dir}).wrote(frontierName) {
+		return WriteFile(dir, frontierName, text)
+	}
+	return nil
+}
 
 // Checkpoint writes the report of a search that is still running.
 func (f *Folder) Checkpoint(totals report.Totals) error {

@@ -19,6 +19,7 @@ import (
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
+	"github.com/colorgo/colorgo/internal/search/explain"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -56,13 +57,13 @@ func mustOpen(t testing.TB, dir string, plan Plan) *Folder {
 }
 
 func reached(input string) search.Verdict {
-	return search.Verdict{Status: search.Reached, Input: []byte(input), Elapsed: time.Second, Executions: 10}
+	return search.Verdict{Status: report.Reached, Input: []byte(input), Elapsed: time.Second, Executions: 10}
 }
 
 // finish ends a search in which whatever was not settled was missed, with the closest input "near".
 func finish(t testing.TB, f *Folder, totals report.Totals, interrupted bool) *report.Report {
 	t.Helper()
-	missed := search.Verdict{Status: search.NotReached, Input: []byte("near"), Obstacle: &search.Obstacle{Cause: search.BudgetSpent}}
+	missed := search.Verdict{Status: report.NotReached, Input: []byte("near"), Obstacle: &explain.Obstacle{Cause: report.BudgetSpent}}
 	outcome, err := f.Finish(slices.Repeat([]search.Verdict{missed}, len(f.Pending())), totals, interrupted)
 	must(t, err, f.Close())
 	return outcome

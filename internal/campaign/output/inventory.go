@@ -81,6 +81,8 @@ func (v *inventory) wrote(name string) bool {
 	switch name {
 	case reportName:
 		return hasFields(text, "version", "command", "targets", "totals") || v.wrote(journalName) && isCutShort(text)
+	case frontierName:
+		return bytes.HasPrefix(text, []byte(`{"frontier_version":`))
 	case PatchName:
 		return hasFields(text, "version", "covered", "by_seeds", "lines", "inputs")
 	case HuntName:

@@ -10,7 +10,6 @@ import (
 	"syscall"
 
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // Merged is the outcome of [Merge].
@@ -168,7 +167,7 @@ func better(a, b *report.Target) bool {
 		switch {
 		case t.Found():
 			return 3
-		case t.Status == search.Unreachable:
+		case t.Status == report.Unreachable:
 			return 1
 		case t.Blocked != nil: // that search saw a reason to doubt the proof
 			return 2

@@ -78,7 +78,7 @@ func TestMergeNamesGaps(t *testing.T) {
 func TestMergeKeepsDoubtOverAProof(t *testing.T) {
 	proved, doubted, out := t.TempDir(), t.TempDir(), t.TempDir()
 	f := mustOpen(t, proved, testPlan(1))
-	must(t, f.Settle(0, search.Verdict{Status: search.Unreachable}), f.Close())
+	must(t, f.Settle(0, search.Verdict{Status: report.Unreachable}), f.Close())
 	finish(t, mustOpen(t, doubted, testPlan(1)), report.Totals{}, false)
 	_, err := Merge(out, []string{proved, doubted})
 	must(t, err)

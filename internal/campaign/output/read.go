@@ -9,7 +9,6 @@ import (
 	"path/filepath"
 
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // Saved is what a folder holds.
@@ -68,7 +67,7 @@ func newSaved(dir string, h *header) *Saved {
 	s := &Saved{Report: new(h.Report), dir: dir, header: h, verdicts: make([]*event, len(own))}
 	s.Report.Targets = make([]report.Target, len(own))
 	for i, index := range own {
-		s.Report.Targets[i] = report.Target{Target: h.Targets[index], Status: search.NotReached}
+		s.Report.Targets[i] = report.Target{Target: h.Targets[index], Status: report.NotReached}
 	}
 	return s
 }

@@ -4,7 +4,6 @@ import (
 	"errors"
 
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // Start says what a search takes over from those before it in its folder.
@@ -16,6 +15,8 @@ type Start struct {
 	// Inputs are to be added to the seeds.
 	Inputs [][]byte
 	Spent  report.Totals
+	// Frontier is what SaveFrontier was last given, if the verdicts were kept.
+	Frontier []byte
 }
 
 // begin resumes the search in a claimed folder, or sets it aside and starts a new one.
@@ -49,6 +50,9 @@ func begin(c *claim, plan *Plan) (*recorder, Start, error) {
 
 func resume(c *claim, saved *Saved, h *header) (*recorder, Start, error) {
 	start := Start{Resumed: true, Spent: saved.Report.Totals}
+	if c.held.wrote(frontierName) {
+		start.Frontier, _ = c.held.text(frontierName)
+	}
 	// The command may name the same program by another path.
 	now := h.Report
 	now.Targets, now.Crashes, now.Totals = saved.Report.Targets, saved.Report.Crashes, start.Spent
@@ -80,7 +84,7 @@ func (r *recorder) reopen() ([][]byte, error) {
 			inputs = append(inputs, input)
 		}
 		if t.Found() && (err != nil || !r.verdicts[i].confirms(input)) {
-			if err := r.recordTarget(i, report.Target{Target: t.Target, Status: search.NotReached}, nil, nil); err != nil {
+			if err := r.recordTarget(i, report.Target{Target: t.Target, Status: report.NotReached}, nil, nil); err != nil {
 				return nil, err
 			}
 		}

@@ -34,7 +34,24 @@ func addTotals(a, b report.Totals) report.Totals {
 	b.SolverErrors += a.SolverErrors
 	b.SolverMessages = addMessages(a.SolverMessages, b.SolverMessages)
 	b.Losses = addLosses(a.Losses, b.Losses)
+	b.Moves = addMoves(a.Moves, b.Moves)
 	return b
+}
+
+func addMoves(a, b []report.Move) []report.Move {
+	sum := slices.Clone(a)
+	for _, m := range b {
+		i := slices.IndexFunc(sum, func(other report.Move) bool { return other.Name == m.Name })
+		if i < 0 {
+			i, sum = len(sum), append(sum, report.Move{Name: m.Name})
+		}
+		sum[i].Asked += m.Asked
+		sum[i].Proposed += m.Proposed
+		sum[i].Kept += m.Kept
+		sum[i].Settled += m.Settled
+		sum[i].Seconds += m.Seconds
+	}
+	return sum
 }
 
 func addMessages(a, b []string) []string {

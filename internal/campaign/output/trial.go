@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -23,7 +23,7 @@ func (f *Folder) Try(pending int, input []byte, replay func(path string)) error 
 
 // TryCrash implements [search.Store].
 func (f *Folder) TryCrash(input []byte, stack []int32, status int, crashes func(path string) bool) error {
-	crash := report.Crash{Status: status, Stack: report.NewStack(f.program, stack)}
+	crash := report.Crash{Status: status, Stack: convert.NewStack(f.program, stack)}
 	f.tryingCrash.Lock()
 	defer f.tryingCrash.Unlock()
 	name, confirmed := f.recorder.nextCrashName(&crash), false
@@ -94,7 +94,7 @@ func (f *Folder) Recheck(holds func(t *target.Target, path string) (bool, error)
 			return withdrawn, err
 		}
 		r.queue.add(input)
-		if err := errors.Join(r.queue.flush(), r.recordTarget(i, report.Target{Target: t.Target, Status: search.NotReached}, nil, nil)); err != nil {
+		if err := errors.Join(r.queue.flush(), r.recordTarget(i, report.Target{Target: t.Target, Status: report.NotReached}, nil, nil)); err != nil {
 			return withdrawn, err
 		}
 		withdrawn++

@@ -172,7 +172,9 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 		b.suspect(q, true) // flags |= WANTED
 		return
 	}
-	if operator != graph.Or {
+	if q.want.needsBits(constant) && operator == graph.Or {
+		b.suspect(q, true) // one of several flags that are all wanted
+	} else if operator != graph.Or {
 		b.suspect(q, false) // a counter's step, say
 	}
 	b.ask(q, x, q.want.through(operator, constant, swapped), graph.None)

@@ -26,6 +26,11 @@ func (w want) accepts(value int64) bool {
 	return compare(w.operator, value, w.bound) != w.negated
 }
 
+// needsBits reports whether only values with all of some bits will do.
+func (w want) needsBits(bits int64) bool {
+	return w.operator == graph.Equal && !w.negated && bits != 0 && w.bound&bits == bits
+}
+
 func isComparison(operator graph.Operator) bool { return operator >= graph.Equal }
 
 func compare(operator graph.Operator, x, y int64) bool {

@@ -43,9 +43,9 @@ func (d *Drawing) goesOn(block int32) bool { return d.shades[block] != turnsAway
 
 func (d *Drawing) blocksToDraw(fn int32) []int32 {
 	var blocks []int32
-	info := &d.atlas.Funcs[fn]
+	info := &d.cfg.Funcs[fn]
 	for block := info.Entry; block < info.Entry+info.NumBlocks; block++ {
-		if block == info.Entry || d.goesOn(block) || slices.ContainsFunc(d.atlas.Predecessors(block), d.goesOn) {
+		if block == info.Entry || d.goesOn(block) || slices.ContainsFunc(d.cfg.Predecessors(block), d.goesOn) {
 			blocks = append(blocks, block)
 		}
 	}
@@ -53,7 +53,7 @@ func (d *Drawing) blocksToDraw(fn int32) []int32 {
 }
 
 func (d *Drawing) writeNode(w io.Writer, block int32) {
-	label, fill := d.atlas.Place(d.lineOf(block)), fills[d.shades[block]]
+	label, fill := d.cfg.Place(d.lineOf(block)), fills[d.shades[block]]
 	if slices.Contains(d.goals, block) {
 		fill = goalFill
 	} else if d.shades[block] == leadsToward {
@@ -63,12 +63,12 @@ func (d *Drawing) writeNode(w io.Writer, block int32) {
 }
 
 func (d *Drawing) writeEdges(w io.Writer, block int32) {
-	for i, edge := range d.atlas.Successors(block) {
+	for i, edge := range d.cfg.Successors(block) {
 		fmt.Fprintf(w, "  b%d -> b%d [label=%s];\n", block, edge.To, quote(d.edgeLabel(block, i)))
 	}
 	for _, fn := range d.callees[block] {
 		if slices.Contains(d.funcs, fn) {
-			fmt.Fprintf(w, "  b%d -> b%d [style=dashed];\n", block, d.atlas.Funcs[fn].Entry)
+			fmt.Fprintf(w, "  b%d -> b%d [style=dashed];\n", block, d.cfg.Funcs[fn].Entry)
 		}
 	}
 }

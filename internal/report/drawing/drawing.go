@@ -9,7 +9,7 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/report"
@@ -27,12 +27,12 @@ const (
 
 // Drawing is the coloured part of a graph.
 type Drawing struct {
-	atlas    *colour.Atlas
-	name     string
-	place    graph.Line
-	goals    []int32
-	distance []colour.Distance
-	shades   []shade
+	cfg    *distance.CFG
+	name   string
+	place  graph.Line
+	goals  []int32
+	away   []distance.Distance
+	shades []shade
 	// funcs lists the functions to draw, the farthest from the target first. omitted counts the others that lead there.
 	funcs   []int32
 	omitted int
@@ -45,23 +45,23 @@ type Drawing struct {
 
 // New colours a program for a target. It keeps the shortest way there, and the nearest other functions up to mostFuncs in all.
 func New(p *graph.Program, goal *target.Target, mostFuncs int) *Drawing {
-	d := &Drawing{atlas: colour.NewAtlas(p), name: goal.Name, place: p.Lines[goal.Place().Probes[0]], callees: map[int32][]int32{}}
-	var sources []colour.Source
+	d := &Drawing{cfg: distance.NewCFG(p), name: goal.Name, place: p.Lines[goal.Place().Probes[0]], callees: map[int32][]int32{}}
+	var sources []distance.Source
 	for _, probe := range goal.Place().Probes {
 		d.goals = append(d.goals, p.BlockOfProbe(probe))
-		sources = append(sources, colour.Source{Block: p.BlockOfProbe(probe)})
+		sources = append(sources, distance.Source{Block: p.BlockOfProbe(probe)})
 	}
-	var table, withoutLoops colour.Table
-	painter := colour.NewPainter(d.atlas)
-	painter.Paint(&table, sources, colour.Far-1)
-	painter.StopAtLoops = true
-	painter.Paint(&withoutLoops, sources, colour.Far-1)
-	reach := d.atlas.MayReach(d.goals)
+	var table, withoutLoops distance.Table
+	colourer := distance.NewColourer(d.cfg)
+	colourer.Colour(&table, sources, distance.Far-1)
+	colourer.StopAtLoops = true
+	colourer.Colour(&withoutLoops, sources, distance.Far-1)
+	reach := d.cfg.MayReach(d.goals)
 
-	d.distance, d.shades, d.stops = table.Local, make([]shade, len(p.Blocks)), reach.Stops
-	d.proof = d.atlas.NewProver().Prove(goal.Place().Probes)
+	d.away, d.shades, d.stops = table.Local, make([]shade, len(p.Blocks)), reach.Stops
+	d.proof = d.cfg.NewProver().Prove(goal.Place().Probes)
 	for block := range d.shades {
-		if withoutLoops.Local[block] != colour.Far {
+		if withoutLoops.Local[block] != distance.Far {
 			d.shades[block] = leadsToward
 		} else if reach.Colours[block]&rt.ColourDead == 0 {
 			d.shades[block] = mayReach
@@ -74,9 +74,9 @@ func New(p *graph.Program, goal *target.Target, mostFuncs int) *Drawing {
 func (d *Drawing) chooseFuncs(nearestFirst []int32, most int) {
 	var leading []int32
 	for _, block := range nearestFirst {
-		if fn := d.atlas.Blocks[block].Func; d.atlas.IsEntry(block) {
+		if fn := d.cfg.Blocks[block].Func; d.cfg.IsEntry(block) {
 			leading = append(leading, fn)
-			for _, call := range d.atlas.Callers(fn) {
+			for _, call := range d.cfg.Callers(fn) {
 				d.callees[call] = append(d.callees[call], fn)
 			}
 		}
@@ -91,21 +91,21 @@ func (d *Drawing) chooseFuncs(nearestFirst []int32, most int) {
 	slices.SortStableFunc(d.funcs, func(a, b int32) int { return cmp.Compare(d.funcDistance(b), d.funcDistance(a)) })
 }
 
-func (d *Drawing) funcDistance(fn int32) colour.Distance { return d.distance[d.atlas.Funcs[fn].Entry] }
+func (d *Drawing) funcDistance(fn int32) distance.Distance { return d.away[d.cfg.Funcs[fn].Entry] }
 
 // shortestWay returns the functions on a way from the program's start to the target, or else just the target's.
 func (d *Drawing) shortestWay(leading []int32) []int32 {
 	start := slices.IndexFunc(leading, func(fn int32) bool {
-		name := d.atlas.Funcs[fn].Name
+		name := d.cfg.Funcs[fn].Name
 		return name == "main" || name == "LLVMFuzzerTestOneInput"
 	})
 	if start < 0 {
-		return []int32{d.atlas.Blocks[d.goals[0]].Func}
+		return []int32{d.cfg.Blocks[d.goals[0]].Func}
 	}
 	way := []int32{leading[start]}
 	for {
-		fn, next := &d.atlas.Funcs[way[len(way)-1]], int32(graph.None)
-		least := d.distance[fn.Entry]
+		fn, next := &d.cfg.Funcs[way[len(way)-1]], int32(graph.None)
+		least := d.away[fn.Entry]
 		for block := fn.Entry; block < fn.Entry+fn.NumBlocks; block++ {
 			if slices.Contains(d.goals, block) {
 				return way
@@ -122,16 +122,16 @@ func (d *Drawing) shortestWay(leading []int32) []int32 {
 }
 
 // branches estimates how many branches lie between a block and the target.
-func (d *Drawing) branches(block int32) int { return int(d.distance[block] / colour.BranchCost) }
+func (d *Drawing) branches(block int32) int { return int(d.away[block] / distance.BranchCost) }
 
-func (d *Drawing) funcName(fn int32) string { return report.FunctionName(d.atlas.Funcs[fn].Name) }
+func (d *Drawing) funcName(fn int32) string { return report.FunctionName(d.cfg.Funcs[fn].Name) }
 
 // lineOf returns the target's line for its block, and for any other the line at which it ends.
 func (d *Drawing) lineOf(block int32) graph.Line {
 	if slices.Contains(d.goals, block) {
 		return d.place
 	}
-	return d.atlas.LineOf(block)
+	return d.cfg.LineOf(block)
 }
 
 func (d *Drawing) source(block int32, width int) string {
@@ -139,5 +139,5 @@ func (d *Drawing) source(block int32, width int) string {
 	if line.File == graph.None {
 		return ""
 	}
-	return report.Clip(report.Plain(d.sources.Line(d.atlas.Files[line.File], line.Number)), width)
+	return report.Clip(report.Plain(d.sources.Line(d.cfg.Files[line.File], line.Number)), width)
 }

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"text/tabwriter"
 
-	"github.com/colorgo/colorgo/internal/program/colour"
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 )
@@ -17,8 +17,8 @@ func (d *Drawing) WriteText(out io.Writer) error {
 	w := tabwriter.NewWriter(out, 0, 0, 2, ' ', 0)
 	d.writeSummary(w)
 	for _, fn := range d.funcs {
-		info := &d.atlas.Funcs[fn]
-		place := d.atlas.Place(graph.Line{File: info.File, Number: info.Line})
+		info := &d.cfg.Funcs[fn]
+		place := d.cfg.Place(graph.Line{File: info.File, Number: info.Line})
 		fmt.Fprintf(w, "\n%s\n", report.Plain(d.funcName(fn)+", at "+place))
 		fmt.Fprintln(w, "  line\tdistance\tway\tsource")
 		for block := info.Entry; block < info.Entry+info.NumBlocks; block++ {
@@ -55,21 +55,21 @@ func (d *Drawing) wayOn(block int32) string {
 	switch {
 	case slices.Contains(d.goals, block):
 		return "the target"
-	case d.distance[block] == colour.Far:
+	case d.away[block] == distance.Far:
 		return ""
 	case len(d.callees[block]) > 0:
 		return "calls " + report.Clip(d.funcName(d.callees[block][0]), 40)
-	case !d.atlas.Decides(block):
+	case !d.cfg.Decides(block):
 		return ""
 	}
-	edges, least := d.atlas.Successors(block), colour.Far
+	edges, least := d.cfg.Successors(block), distance.Far
 	for _, edge := range edges {
-		least = min(least, d.distance[edge.To])
+		least = min(least, d.away[edge.To])
 	}
 	var best []string
 	others := "; else turns away"
 	for i, edge := range edges {
-		if d.distance[edge.To] == least {
+		if d.away[edge.To] == least {
 			best = append(best, d.edgeLabel(block, i))
 		} else if d.shades[edge.To] != turnsAway {
 			others = ""
@@ -83,13 +83,13 @@ func (d *Drawing) wayOn(block int32) string {
 
 // edgeLabel names the i-th way out of a block.
 func (d *Drawing) edgeLabel(block int32, i int) string {
-	switch end := d.atlas.Blocks[block].End; {
+	switch end := d.cfg.Blocks[block].End; {
 	case end == graph.EndBranch:
 		return [...]string{"true", "false"}[i]
 	case end == graph.EndSwitch && i == 0:
 		return "default"
 	case end == graph.EndSwitch:
-		return fmt.Sprintf("case %d", d.atlas.Successors(block)[i].Case)
+		return fmt.Sprintf("case %d", d.cfg.Successors(block)[i].Case)
 	case end == graph.EndCall && i > 0:
 		return "throws"
 	}

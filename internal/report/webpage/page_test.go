@@ -15,7 +15,6 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // markup is what a program's names and source might hold.
@@ -31,11 +30,11 @@ func sampleResults(t testing.TB, targets int) Results {
 	branch, place := report.Frame{Function: markup, File: file, Line: 2}, report.Frame{Function: markup, File: file, Line: 3}
 	r := &report.Report{Command: []string{markup}, Finished: true, Totals: report.Totals{Seconds: 2, ProgramSeconds: 1.5}}
 	for i := range targets - 1 {
-		r.Targets = append(r.Targets, report.Target{Target: fmt.Sprint(markup, i), Status: search.Reached, Input: "in", Seconds: 1})
+		r.Targets = append(r.Targets, report.Target{Target: fmt.Sprint(markup, i), Status: report.Reached, Input: "in", Seconds: 1})
 	}
 	decision := report.Decision{Stack: []report.Frame{branch}, Condition: "input[1] == 81", Offsets: []int32{1}}
-	r.Targets = append(r.Targets, report.Target{Target: "missed", Status: search.NotReached, Blocked: &report.Blocked{
-		Cause: search.Contradiction, Closest: "in", Decision: decision, Conflict: &decision,
+	r.Targets = append(r.Targets, report.Target{Target: "missed", Status: report.NotReached, Blocked: &report.Blocked{
+		Cause: report.Contradiction, Closest: "in", Decision: decision, Conflict: &decision,
 	}})
 	detail := &report.Detail{
 		Place:    place,

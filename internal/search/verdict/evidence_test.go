@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/colour"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 	"github.com/colorgo/colorgo/internal/program/symbolizer"
@@ -53,11 +52,11 @@ var (
 
 // guided runs the first line of each block of a path, and line 111 if it goes on from there.
 func guided(result executor.Result, path ...int32) *Run {
-	run := &Run{Result: result, Route: &colour.Route{}}
+	run := &Run{Result: result, Route: &graph.Route{}}
 	run.ProbeHit = func(probe int32) bool {
 		return slices.Contains(path, probe) || probe == 11 && slices.Contains(path[:len(path)-1], 10)
 	}
-	run.Route.Follow(colour.NewPainter(colour.NewAtlas(testProgram())), path)
+	run.Route.Follow(testProgram(), path, nil)
 	return run
 }
 

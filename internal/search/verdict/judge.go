@@ -5,9 +5,7 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/colour"
 	"github.com/colorgo/colorgo/internal/program/graph"
-	"github.com/colorgo/colorgo/internal/program/reachability"
 	"github.com/colorgo/colorgo/internal/program/symbolizer"
 )
 
@@ -72,11 +70,11 @@ func (p *processes) Guide(path string) (*Run, []byte, error) {
 		return nil, nil, err
 	}
 	hit, trace := p.exec.ProbesHit(), p.exec.Trace()
-	run := &Run{Result: result, Route: &colour.Route{}, Cut: trace.Cut}
+	run := &Run{Result: result, Route: &graph.Route{}, Cut: trace.Cut}
 	run.ProbeHit = func(probe int32) bool {
 		_, found := slices.BinarySearch(hit, probe)
 		return found
 	}
-	run.Route.Follow(colour.NewPainter(&colour.Atlas{Graph: &reachability.Graph{Program: p.program}}), slices.Clone(trace.Path))
+	run.Route.Follow(p.program, slices.Clone(trace.Path), nil)
 	return run, stderr, nil
 }

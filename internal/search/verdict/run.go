@@ -4,7 +4,6 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/colour"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -14,7 +13,7 @@ import (
 type Run struct {
 	executor.Result
 	ProbeHit func(probe int32) bool
-	Route    *colour.Route
+	Route    *graph.Route
 	// Cut means that the route lacks the run's end.
 	Cut bool
 	// Events is empty unless the run was traced.

@@ -6,7 +6,6 @@ import (
 	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -41,7 +40,7 @@ type Line struct {
 	Line int32  `json:"line"`
 	// AfterRemoval marks a line that is unchanged itself, and follows removed code.
 	AfterRemoval bool          `json:"after_removal,omitempty"`
-	Status       search.Status `json:"status"`
+	Status       report.Status `json:"status"`
 	BySeed       bool          `json:"by_seed,omitempty"`
 	// Input is one of the result's inputs.
 	Input  string `json:"input,omitempty"`
@@ -97,7 +96,7 @@ func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir stri
 
 func (r *Result) add(line Line) {
 	r.Lines = append(r.Lines, line)
-	if line.Status == search.Reached {
+	if line.Status == report.Reached {
 		r.Covered++
 	}
 	if line.BySeed {

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/report"
-	"github.com/colorgo/colorgo/internal/search"
 )
 
 // mostRows keeps a summary within the size of a comment on a pull request.
@@ -55,7 +54,7 @@ func alike(a, b Line) bool {
 	return near && a == b
 }
 
-func missed(line Line) bool   { return line.Status != search.Reached }
+func missed(line Line) bool   { return line.Status != report.Reached }
 func seeded(line Line) bool   { return line.BySeed }
 func searched(line Line) bool { return !missed(line) && !seeded(line) }
 

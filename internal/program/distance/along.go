@@ -1,0 +1,99 @@
+package distance
+
+import (
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+)
+
+// Leg is one part of the way to a goal. All legs but the last end at a call that
+// must be on the stack; a goal with no call chain has one leg.
+type Leg struct {
+	Table
+	// Ends lists the blocks at which the leg ends.
+	Ends []int32
+	// Rest is the length of the legs that follow.
+	Rest Distance
+}
+
+// onward says how a frame can go on toward the goal.
+type onward struct {
+	leg int32
+	// afterReturn is the distance that remains if the frame returns.
+	afterReturn Distance
+}
+
+// Along measures a route against a goal. The zero value is ready for Orient.
+type Along struct {
+	*graph.Route
+	cfg    *CFG
+	legs   []Leg
+	exits  []Distance
+	onward []onward // by frame
+}
+
+// Orient sets the route and the goal. It is needed again when either changes.
+func (b *Along) Orient(cfg *CFG, route *graph.Route, legs []Leg) {
+	b.cfg, b.Route, b.legs, b.exits = cfg, route, legs, cfg.exits()
+	b.onward = slices.Grow(b.onward[:0], len(b.Frames))[:len(b.Frames)]
+	for i := range b.Frames {
+		frame, way := &b.Frames[i], onward{afterReturn: Far}
+		if frame.Parent != graph.None {
+			way.leg = b.onward[frame.Parent].leg
+			for _, edge := range b.cfg.Successors(frame.Call) {
+				way.afterReturn = min(way.afterReturn, b.distanceIn(frame.Parent, edge.To))
+			}
+			if int(way.leg) < len(legs)-1 && slices.Contains(legs[way.leg].Ends, frame.Call) {
+				way.leg++
+			}
+		}
+		b.onward[i] = way
+	}
+}
+
+// Distance returns how far the goal is from block, were it entered with the stack of step.
+func (b *Along) Distance(step, block int32) Distance { return b.distanceIn(b.FrameAt[step], block) }
+
+// LocalDistance is like Distance, but does not let the step's function return.
+func (b *Along) LocalDistance(step, block int32) Distance {
+	leg := &b.legs[b.onward[b.FrameAt[step]].leg]
+	return leg.Local[block].Plus(leg.Rest)
+}
+
+// Detour is like Distance for a block that the step passed over. Where the step's function
+// returned anyway, a quicker way out gains nothing, so only the ways within it count.
+func (b *Along) Detour(step, block int32) Distance {
+	if b.Frames[b.FrameAt[step]].Return != graph.None {
+		return b.LocalDistance(step, block)
+	}
+	return b.Distance(step, block)
+}
+
+func (b *Along) distanceIn(frame, block int32) Distance {
+	way := b.onward[frame]
+	leg := &b.legs[way.leg]
+	distance := leg.Local[block].Plus(leg.Rest)
+	if way.afterReturn < distance {
+		distance = min(distance, way.afterReturn.Plus(b.exits[block]))
+	}
+	return distance
+}
+
+// Next returns the step after a given one, passing over any call that cannot lead to the goal and that returned.
+func (b *Along) Next(step int32) int32 {
+	for step++; int(step) < len(b.Path); {
+		frame := &b.Frames[b.FrameAt[step]]
+		if frame.Start != step || frame.Return == graph.None || b.LocalDistance(step, b.Path[step]) != Far {
+			break
+		}
+		step = frame.Return + 1
+	}
+	return step
+}
+
+// Arrives reports whether a step is in a goal block with the whole call chain on its stack.
+func (b *Along) Arrives(step int32) bool {
+	last := &b.legs[len(b.legs)-1]
+	block := b.Path[step]
+	return last.Local[block] <= MaxHandicap && int(b.onward[b.FrameAt[step]].leg) == len(b.legs)-1 && slices.Contains(last.Ends, block)
+}

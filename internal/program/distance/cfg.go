@@ -1,0 +1,99 @@
+package distance
+
+import (
+	"slices"
+	"sync"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/reachability"
+)
+
+// CFG holds what all colourings of one program share. It is safe for concurrent use.
+type CFG struct {
+	*reachability.Graph
+	// likelyCallers maps a function to the open calls that are thought to enter it.
+	likelyCallers func() graph.Index
+	exits         func() []Distance
+}
+
+// NewCFG indexes a program.
+func NewCFG(p *graph.Program) *CFG {
+	a := &CFG{Graph: reachability.New(p)}
+	a.likelyCallers = sync.OnceValue(a.resolveOpenCalls)
+	a.exits = sync.OnceValue(a.distancesToReturn)
+	return a
+}
+
+// resolveOpenCalls uses the points-to analysis. A function that it finds no
+// caller for is taken to be called wherever its signature fits.
+func (a *CFG) resolveOpenCalls() graph.Index {
+	callers := make([][]int32, len(a.Funcs))
+	bySignature := map[uint32][]int32{}
+	analysis := a.Flow()
+	for _, block := range a.OpenCalls() {
+		indirect := a.Blocks[block].Callee == graph.None
+		if indirect {
+			bySignature[a.Blocks[block].Signature] = append(bySignature[a.Blocks[block].Signature], block)
+		}
+		if analysis == nil {
+			continue
+		}
+		callees := analysis.Callees(block)
+		if !indirect {
+			callees = analysis.FuncArguments(block)
+		}
+		for _, fn := range callees {
+			callers[fn] = append(callers[fn], block)
+		}
+	}
+	return graph.NewIndex(len(a.Funcs), func(add func(key, item int32)) {
+		for fn, blocks := range callers {
+			if len(blocks) == 0 && a.Escapes(int32(fn)) {
+				blocks = bySignature[a.Funcs[fn].Signature]
+			}
+			for _, block := range blocks {
+				add(int32(fn), block)
+			}
+		}
+	})
+}
+
+// Callers returns the blocks that are thought to call a function.
+func (a *CFG) Callers(fn int32) []int32 {
+	if !a.Escapes(fn) || reachability.IsEntryPoint(a.Funcs[fn].Name) { // which spares many searches the analysis
+		return a.DirectCallers(fn)
+	}
+	return slices.Concat(a.DirectCallers(fn), a.likelyCallers().At(fn))
+}
+
+// Decides reports whether a block ends in a branch or a switch.
+func (a *CFG) Decides(block int32) bool {
+	end := a.Blocks[block].End
+	return end == graph.EndBranch || end == graph.EndSwitch
+}
+
+// distancesToReturn measures, for each block, how far it is from leaving its function.
+func (a *CFG) distancesToReturn() []Distance {
+	distances := farTable(len(a.Blocks))
+	var queue []int32
+	for block := range a.Blocks {
+		if end := a.Blocks[block].End; end == graph.EndReturn || end == graph.EndResume {
+			distances[block] = 0
+			queue = append(queue, int32(block))
+		}
+	}
+	for next := 0; next < len(queue); next++ {
+		block := queue[next]
+		for _, before := range a.Predecessors(block) {
+			distance := distances[block]
+			if a.Decides(before) {
+				distance = distance.Plus(returnBranchCost)
+			}
+			if distance < distances[before] {
+				distances[before] = distance
+				queue = append(queue, before)
+			}
+		}
+	}
+	return distances
+}

@@ -1,0 +1,36 @@
+package corpus
+
+import (
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/search/run"
+)
+
+func TestAdmitsOnlyWhatIsNewAndRelevant(t *testing.T) {
+	c, random := New(3), rand.New(rand.NewPCG(1, 2))
+	admit := func(block int32, count uint8, kept bool) bool {
+		return c.Admit(&Entry{Case: run.Seed(nil), Kept: kept}, []executor.BlockCount{{Block: block, Count: count}}, []bool{true, true, false}, random)
+	}
+	got := []bool{admit(0, 4, false), admit(0, 7, false), admit(0, 8, false), admit(2, 1, false), admit(0, 4, true), admit(1, 1, false)}
+	if want := []bool{true, false, true, false, true, true}; !slices.Equal(got, want) {
+		t.Errorf("admitted %v, want %v", got, want)
+	}
+	view := c.NewView()
+	if added := view.CatchUp(); len(added) != 4 || len(view.CatchUp()) != 0 || !slices.Equal(view.CoveredList, []int32{0, 1}) {
+		t.Errorf("a view took in %d entries, which cover %v", len(added), view.CoveredList)
+	}
+}
+
+func TestCheapestHolderIsRemembered(t *testing.T) {
+	c, random := New(2), rand.New(rand.NewPCG(1, 2))
+	long, short := run.Seed(make([]byte, 1000)), run.Seed(nil)
+	for i, input := range []*run.Case{long, short} {
+		c.Admit(&Entry{Case: input}, []executor.BlockCount{{Block: 0, Count: uint8(i + 1)}}, []bool{true, true}, random)
+	}
+	if !c.IsQuickestTo(0, short) || c.IsQuickestTo(0, long) || c.Holder(1, random) != nil {
+		t.Error("the short input is not the quickest to block 0, or block 1 has a holder")
+	}
+}

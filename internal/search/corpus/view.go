@@ -1,0 +1,47 @@
+package corpus
+
+import (
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/program/distance"
+)
+
+// View is the part of a corpus that one job has taken in.
+type View struct {
+	*Corpus
+	Entries []*Entry
+	// Covered marks the counted blocks that some entry runs, and CoveredList lists them.
+	Covered     []bool
+	CoveredList []int32
+}
+
+// NewView returns a view that has taken nothing in yet.
+func (c *Corpus) NewView() *View { return &View{Corpus: c, Covered: make([]bool, len(c.seen))} }
+
+// CatchUp takes in the entries that have joined the corpus, from any job, and returns them.
+func (v *View) CatchUp() []*Entry {
+	all := v.all()
+	added := all[len(v.Entries):]
+	for _, e := range added {
+		for _, fresh := range e.Fresh {
+			if !v.Covered[fresh.Block] {
+				v.Covered[fresh.Block] = true
+				v.CoveredList = append(v.CoveredList, fresh.Block)
+			}
+		}
+	}
+	v.Entries = all
+	return added
+}
+
+// HasRun guesses whether a block has run, from the nearest counted block before it.
+func (v *View) HasRun(cfg *distance.CFG, block int32) bool {
+	for !v.Covered[block] {
+		before := cfg.Predecessors(block)
+		if len(before) != 1 || cfg.Decides(before[0]) {
+			return len(before) > 1 && slices.ContainsFunc(before, func(b int32) bool { return v.Covered[b] })
+		}
+		block = before[0]
+	}
+	return true
+}

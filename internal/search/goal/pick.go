@@ -1,0 +1,223 @@
+package goal
+
+import (
+	"math/bits"
+
+	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/schedule"
+)
+
+// nearCount is how many of the covered blocks nearest a goal may be chosen to start from.
+const nearCount = 128
+
+// Pick is an input to go on from.
+type Pick struct {
+	*corpus.Entry
+	// Near means that it was picked for being near the focus, or near Via.
+	Near bool
+	// Via, unless it is zero, is the sub-target or the edge that it was picked for.
+	Via frontier.Key
+}
+
+// Affordable draws inputs until one is worth its price, and returns the cheapest drawn if none is.
+// So a slow input gets about as much time as a quick one, and not as many turns.
+func (d *Guide) Affordable(draw func(*Guide) Pick) (cheapest Pick) {
+	const draws = 6
+	for range draws {
+		next := draw(d)
+		if next.Entry == nil || d.Random.Int64N(next.Price()) < int64(schedule.FairPrice) {
+			return next
+		}
+		if cheapest.Entry == nil || next.Price() < cheapest.Price() {
+			cheapest = next
+		}
+	}
+	return cheapest
+}
+
+// nearBlock picks a covered block near a goal. The higher the temperature, the less nearness counts.
+func (d *Guide) nearBlock(g *Goal, temperature int) int32 {
+	table := g.table()
+	if g.nearOn != len(d.Corpus.CoveredList) {
+		g.near, g.nearOn, g.Closest = g.near[:0], len(d.Corpus.CoveredList), distance.Far
+		for _, block := range table.Blocks {
+			if d.Corpus.Covered[block] {
+				g.Closest = min(g.Closest, table.Local[block])
+				if g.near = append(g.near, block); len(g.near) == nearCount {
+					break
+				}
+			}
+		}
+	}
+	best, first := int32(graph.None), 0
+	for _, block := range g.near {
+		priority := frontier.Priority(table.Local[block], d.Frontier.Edge(block).Picks(), 3) + d.Random.IntN(temperature)
+		if best == graph.None || priority < first {
+			best, first = block, priority
+		}
+	}
+	if best != graph.None {
+		d.Frontier.Edge(best).Pick()
+	}
+	return best
+}
+
+// PickNear picks an input near the focus, or near one of its steps or sub-targets.
+func (d *Guide) PickNear() Pick {
+	g, pick := d.Focus, Pick{Near: true}
+	if steps := len(d.Target.Steps); steps > 1 {
+		g = d.Step(d.Target, d.Random.IntN(steps))
+	}
+	if subs := d.Target.SubTargets(); len(subs) > 0 && d.Random.IntN(5) < 2 {
+		sub := subs[d.Random.IntN(len(subs))]
+		if other := subs[d.Random.IntN(len(subs))]; other.Distance < sub.Distance {
+			sub = other
+		}
+		g, pick.Via = d.Goal(sub.Key), sub.Key
+	}
+	if block := d.nearBlock(g, 4<<(2*d.Random.IntN(3))); block != graph.None {
+		pick.Entry = d.Corpus.Holder(block, d.Random)
+	}
+	if pick.Entry == nil {
+		pick.Entry = d.Corpus.Entries[d.Random.IntN(len(d.Corpus.Entries))]
+	}
+	return pick
+}
+
+// PickOpenEdge picks an edge that no input has taken, and an input that comes to its branch, if it finds one.
+// The nearest way may be closed for reasons that the graph does not show, and this opens others.
+func (d *Guide) PickOpenEdge() Pick {
+	const samples = 48
+	covered := d.Corpus.CoveredList
+	best, sibling, first := int32(graph.None), int32(graph.None), 0
+	for range min(samples, 2*len(covered)) {
+		taken := covered[d.Random.IntN(len(covered))]
+		before := d.Predecessors(taken)
+		if len(before) != 1 || !d.Decides(before[0]) {
+			continue
+		}
+		edges := d.Successors(before[0])
+		to := edges[d.Random.IntN(len(edges))].To
+		if len(edges) == 2 && to == taken {
+			to = edges[0].To + edges[1].To - taken
+		}
+		if d.Corpus.Covered[to] || d.Spread[to] == distance.Far {
+			continue
+		}
+		if priority := frontier.Priority(d.Spread[to], d.Frontier.Edge(to).Picks(), distance.BranchCost); best == graph.None || priority < first {
+			best, sibling, first = to, taken, priority
+		}
+	}
+	if best == graph.None {
+		return Pick{}
+	}
+	d.Frontier.Edge(best).Pick()
+	return Pick{Entry: d.Corpus.Holder(sibling, d.Random), Near: true, Via: frontier.Key{Kind: frontier.Block, A: best}}
+}
+
+// PickYoung holds a tournament for an input that has had few turns and is near, cheap and recent.
+func (d *Guide) PickYoung(turns func(*corpus.Entry) int32) Pick {
+	const contestants = 12
+	entries := d.Corpus.Entries
+	var best *corpus.Entry
+	first := 0
+	for i := range contestants {
+		pool := len(entries)
+		if i%2 == 0 {
+			pool = min(pool, 4<<(i/2))
+		}
+		e := entries[len(entries)-1-d.Random.IntN(pool)]
+		if priority := d.Urgency(e) + frontier.Priority(0, uint32(turns(e)), 3*distance.BranchCost); best == nil || priority < first {
+			best, first = e, priority
+		}
+	}
+	return Pick{Entry: best}
+}
+
+// PickRare picks an input that runs a block which few runs do.
+func (d *Guide) PickRare() Pick {
+	const contestants = 24
+	covered := d.Corpus.CoveredList
+	if len(covered) == 0 {
+		return Pick{Entry: d.Corpus.Entries[0]}
+	}
+	rarest := covered[d.Random.IntN(len(covered))]
+	for range contestants {
+		if block := covered[d.Random.IntN(len(covered))]; d.Frequency[block] < d.Frequency[rarest] && d.Relevant[block] {
+			rarest = block
+		}
+	}
+	return Pick{Entry: d.Corpus.Holder(rarest, d.Random)}
+}
+
+// Approach finds out cheaply whether the corpus has come within a few branches of a target's place. It returns
+// the covered block nearest to it and that block's distance, or None. The goal is valid until the next call.
+func (d *Guide) Approach(t *frontier.Target) (g *Goal, block int32, away distance.Distance) {
+	g = &d.approach
+	g.Legs = append(g.Legs[:0], distance.Leg{Table: d.approachTable, Ends: t.Blocks[t.LastStep()]})
+	d.colourPlain(g.table(), sourcesAt(g.Blocks()), nearRadius)
+	d.approachTable = *g.table()
+	d.Clock.Charge(len(g.table().Blocks), schedule.CostPerBlock)
+	for _, coloured := range g.table().Blocks {
+		if d.Corpus.Covered[coloured] {
+			return g, coloured, g.table().Local[coloured]
+		}
+		// What comes to a branch is known by the edge that it took.
+		for _, edge := range d.Successors(coloured) {
+			if d.Corpus.Covered[edge.To] && d.Decides(coloured) {
+				return g, edge.To, g.table().Local[coloured]
+			}
+		}
+	}
+	return g, graph.None, distance.Far
+}
+
+// FreshDistance is how near to the focus, or to a goal that serves it, an entry's new coverage lies.
+func (d *Guide) FreshDistance(e *corpus.Entry) distance.Distance {
+	nearest := distance.Far
+	for _, fresh := range e.Fresh {
+		nearest = min(nearest, d.Spread[fresh.Block])
+	}
+	return nearest
+}
+
+// Promise is how near to the focus an entry is, by its new coverage or by a mask that it fits.
+func (d *Guide) Promise(e *corpus.Entry) distance.Distance {
+	nearest, masks := d.FreshDistance(e), d.Target.Masks()
+	for i := range masks {
+		if masks[i].Distance < nearest && masks[i].Fits(e.Input) {
+			nearest = masks[i].Distance
+		}
+	}
+	return nearest
+}
+
+// Urgency ranks an entry for attention: lower is sooner.
+func (d *Guide) Urgency(e *corpus.Entry) int {
+	// Far from the nearest point, distances are rough guesses, so there only their doublings count.
+	const trusted, farthest = 3 * distance.BranchCost, 128 * distance.BranchCost
+	beyond := max(0, int(min(d.Promise(e), farthest))-int(min(d.Focus.Closest, farthest)))
+	if doublings := bits.Len(uint(beyond / int(trusted))); doublings > 0 {
+		beyond = int(trusted) + int(distance.BranchCost)*(doublings-1)
+	}
+	urgency := beyond + 4*bits.Len64(uint64(e.Price()))
+	if e.NewBlocks == 0 {
+		urgency += 6 * int(distance.BranchCost)
+	}
+	return urgency
+}
+
+// Worth says how much a new entry advances the search: mostly by new blocks, and more the nearer they are.
+func (d *Guide) Worth(e *corpus.Entry) float64 {
+	worth := 0.1
+	if e.NewBlocks > 0 {
+		worth = 1
+	}
+	if d.FreshDistance(e) <= d.Focus.Closest.Plus(2*distance.BranchCost) {
+		worth *= 3
+	}
+	return worth
+}

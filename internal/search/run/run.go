@@ -1,0 +1,139 @@
+// Package run holds a test case, and what one run of it showed.
+//
+// A [Run] is a value. It outlives untraced runs as it is, and traced ones once it is detached.
+// Package runtest builds runs by hand.
+package run
+
+import (
+	"slices"
+	"sort"
+	"sync/atomic"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/trace"
+)
+
+// Case is an input and where it came from. Jobs share it.
+type Case struct {
+	Input  []byte
+	Parent *Case
+	// Branch is the block whose condition it was solved for, or None.
+	Branch int32
+	// Move is the position in the search's list of the move that made it, or None for a seed.
+	Move int
+	// RanWhole means that what lies beyond the end of its trace has had a look.
+	RanWhole atomic.Bool
+	// Steps is how long a trace it, or an ancestor, has needed to come to its nearest point.
+	Steps atomic.Int32
+	// Waits is how long it, or an ancestor, has been seen to make the program sleep. It is set before the case is shared.
+	Waits time.Duration
+}
+
+// Seed returns a test case from outside the search.
+func Seed(input []byte) *Case { return &Case{Input: input, Branch: graph.None, Move: graph.None} }
+
+// Child returns a variation of c.
+func (c *Case) Child(input []byte, branch int32, move int) *Case {
+	child := &Case{Input: input, Parent: c, Branch: branch, Move: move, Waits: c.Waits}
+	child.Steps.Store(c.Steps.Load())
+	return child
+}
+
+// Ancestry lists the test cases from a seed to c.
+func (c *Case) Ancestry() []*Case {
+	var cases []*Case
+	for ; c != nil; c = c.Parent {
+		cases = append(cases, c)
+	}
+	slices.Reverse(cases)
+	return cases
+}
+
+// Run is a guided or traced run of a test case.
+type Run struct {
+	*Case
+	executor.Result
+	Trace trace.Trace
+	graph.Route
+	// Serial differs for each run that this memory has held, so that what is derived from one can be kept.
+	Serial uint64
+}
+
+// Detach copies what the trace still has in the memory that the next traced run overwrites.
+func (r *Run) Detach() { r.Trace.Detach() }
+
+// FirstEventAt returns the index of the first event at or after a step.
+func (r *Run) FirstEventAt(step int32) int {
+	return sort.Search(len(r.Trace.Events), func(i int) bool { return r.Trace.Events[i].Step >= step })
+}
+
+// IndexOf returns the position of one of the run's events.
+func (r *Run) IndexOf(event *trace.Event) int {
+	for i := r.FirstEventAt(event.Step); i < len(r.Trace.Events); i++ {
+		if &r.Trace.Events[i] == event {
+			return i
+		}
+	}
+	return 0 // threads have put the events out of order
+}
+
+// IsCondition reports whether an event must go as it did for the run to keep its path.
+func IsCondition(event *trace.Event) bool {
+	return event.Kind == trace.Branch || event.Kind == trace.Switch || event.Kind == trace.Pin
+}
+
+// IsDecision reports whether an event chose the next block.
+func IsDecision(event *trace.Event) bool {
+	return event.Kind == trace.Branch || event.Kind == trace.Switch || event.Kind == trace.Pin && event.Use == trace.Callee
+}
+
+// Decisions finds the event behind each step's choice, for steps asked in rising order.
+type Decisions struct{ events []trace.Event }
+
+// DecisionsFrom starts at a step.
+func (r *Run) DecisionsFrom(step int32) Decisions {
+	return Decisions{events: r.Trace.Events[r.FirstEventAt(step):]}
+}
+
+// At returns the event of a step's branch, switch or indirect call, or nil if it did not depend on the input.
+func (d *Decisions) At(step int32) *trace.Event {
+	for ; len(d.events) > 0 && d.events[0].Step <= step; d.events = d.events[1:] {
+		if event := &d.events[0]; event.Step == step && IsDecision(event) {
+			return event
+		}
+	}
+	return nil
+}
+
+// Times returns how often the run entered a block.
+func (r *Run) Times(block int32) (times int) {
+	for _, entered := range r.Path {
+		if entered == block {
+			times++
+		}
+	}
+	return times
+}
+
+// SharedSteps returns how far the run follows a path.
+func (r *Run) SharedSteps(path []int32) int {
+	shared := min(len(r.Path), len(path))
+	for i := range shared {
+		if r.Path[i] != path[i] {
+			return i
+		}
+	}
+	return shared
+}
+
+// ChangedBytes appends the offsets at which two inputs differ, as far as both go.
+func ChangedBytes(offsets []int32, before, after []byte) []int32 {
+	for i := range min(len(before), len(after)) {
+		if before[i] != after[i] {
+			offsets = append(offsets, int32(i))
+		}
+	}
+	return offsets
+}

@@ -1,0 +1,192 @@
+package search
+
+import (
+	"runtime/debug"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/run"
+	"github.com/colorgo/colorgo/internal/search/schedule"
+	"github.com/colorgo/colorgo/internal/trace"
+)
+
+// A trace of so many steps or labels leaves hundreds of megabytes behind, which are given back after a while.
+const hugeTrace, hugeTraceKept = 1 << 20, time.Second
+
+// tracer is the memory of a runner's runs.
+type tracer struct {
+	// latest is the last traced run, held one that must outlive the next, and spare neither.
+	latest, held, spare *run.Run
+	// aside is for the runs that judge, which leave the latest as it is.
+	aside  run.Run
+	serial uint64
+	// releaseAt, if not zero, is when to give back the memory of a huge trace.
+	releaseAt time.Duration
+	losses    map[Loss]int64
+}
+
+// hold keeps a run beyond the next traced one, unless it would cost more to copy than to make again. Nil keeps none.
+func (t *tracer) hold(r *run.Run) {
+	if t.held != nil && t.held != t.latest && t.held != r {
+		t.spare = t.held
+	}
+	if t.held = r; r != nil && r.Trace.NumLabels() > schedule.MostHeldRecords {
+		t.held = nil
+	}
+}
+
+// vacate returns the memory for the next traced run.
+func (t *tracer) vacate() *run.Run {
+	if t.latest != nil && t.latest == t.held {
+		t.latest.Detach()
+		t.latest, t.spare = t.spare, nil
+	}
+	if t.latest == nil {
+		t.latest = &run.Run{}
+	}
+	return t.latest
+}
+
+// decode makes into the last run, which was of c.
+func (r *runner) decode(into *run.Run, c *run.Case, result executor.Result) *run.Run {
+	r.serial++
+	into.Case, into.Result, into.Serial = c, result, r.serial
+	r.exec.DecodeTrace(&into.Trace, c.Input)
+	into.Path = into.Trace.Path
+	if max(len(into.Path), into.Trace.NumLabels()) > hugeTrace {
+		r.releaseAt = r.clock.Now() + hugeTraceKept
+	}
+	return into
+}
+
+func (r *runner) follow(path *run.Run) *run.Run {
+	path.Follow(r.cfg.Program, path.Trace.Path, r.guide.Learn)
+	r.clock.Charge(len(path.Path), schedule.CostPerStep)
+	return path
+}
+
+// releaseHugeTrace gives back the memory of a huge trace, if there has been none for a while.
+func (r *runner) releaseHugeTrace() bool {
+	if r.releaseAt == 0 || r.clock.Now() < r.releaseAt {
+		return false
+	}
+	r.tracer = tracer{serial: r.serial, losses: r.losses}
+	r.guide.Release()
+	r.exec.DropTrace()
+	go debug.FreeOSMemory() // by then the caller has let go too
+	return true
+}
+
+// traceUpToLimit returns a run that has no route yet, or nil. One that timed out is of no use if usual is set.
+func (r *runner) traceUpToLimit(c *run.Case, usual time.Duration) (traced *run.Run, cut bool) {
+	limit, into := r.limits.Trace(int(c.Steps.Load())), r.vacate()
+	r.exec.SetTraceLimit(limit)
+	r.allow(c, usual, executor.Traced)
+	result, ok := r.execute(c.Input, executor.Traced)
+	if !ok {
+		return nil, false
+	}
+	r.totals.countRuns(result)
+	if result.Outcome == executor.TimedOut && !result.Hit && usual != 0 {
+		r.postpone(c, result)
+		return nil, false
+	}
+	r.decode(into, c, result)
+	return into, result.Outcome != executor.TimedOut && len(into.Path) >= limit
+}
+
+// trace runs a test case with labels, and reports whether it joined the corpus. The run is nil if there is none to
+// work on, as when it is far slower than usual, which may be zero. It is valid until the next, unless it is held.
+func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel bool) {
+	if !r.working() {
+		return nil, false
+	}
+	traced, cut := r.traceUpToLimit(c, usual)
+	if traced == nil {
+		return nil, false
+	}
+	r.countLosses(&traced.Trace)
+	switch {
+	case !cut:
+		novel = r.admit(c, traced.Result, executor.Traced, false)
+		r.settleClaimsOf(r.follow(traced))
+	case c.RanWhole.Swap(true):
+		r.follow(traced)
+	default:
+		traced, novel = r.lookBeyond(traced, usual)
+	}
+	if traced == nil || len(traced.Path) == 0 || r.err != nil || r.Frontier.Open() == 0 {
+		return nil, novel
+	}
+	return traced, novel
+}
+
+func (r *runner) countLosses(t *trace.Trace) {
+	if t.InputRead() && !r.totals.inputRead.Load() {
+		r.totals.inputRead.Store(true)
+	}
+	for i := range t.Events {
+		if event := &t.Events[i]; event.Kind == trace.Loss {
+			r.losses[Loss{Block: t.Path[event.Step], Cause: event.Cause}]++
+		}
+	}
+}
+
+// lookBeyond runs the whole of an input whose trace was cut, for what it covers and reaches.
+// It returns a trace that goes as far as the run's nearest point to the focus.
+func (r *runner) lookBeyond(traced *run.Run, usual time.Duration) (_ *run.Run, novel bool) {
+	c := traced.Case
+	if traced.Hit {
+		r.examine(c, false)
+	}
+	novel, nearest, ok := r.runWhole(c, usual)
+	for cut := true; ok && cut && r.nearestInTrace(traced) > nearest; {
+		c.Steps.Store(int32(len(traced.Path) * schedule.TraceGrowth))
+		traced, cut = r.traceUpToLimit(c, usual*schedule.TraceGrowth)
+		ok = traced != nil && traced.Outcome != executor.TimedOut && r.working()
+	}
+	if !ok {
+		return nil, novel
+	}
+	return r.follow(traced), novel
+}
+
+// runWhole runs an input untraced. It reports whether that was new, and how near it came
+// to the focus, which is Far if a quicker input gets to the same point.
+func (r *runner) runWhole(c *run.Case, usual time.Duration) (novel bool, nearest distance.Distance, ok bool) {
+	if !r.working() {
+		return false, 0, false
+	}
+	mode := r.untracedMode()
+	r.allow(c, usual, mode)
+	result, ok := r.execute(c.Input, mode)
+	if !ok {
+		return false, 0, false
+	}
+	if result.Outcome == executor.TimedOut && !result.Hit && usual != 0 {
+		r.postpone(c, result)
+		return false, 0, false
+	}
+	block, nearest := r.nearestOf(r.exec.Covered())
+	result.Novel = executor.NewCount // the traced run has already marked its part as seen
+	novel = r.admit(c, result, mode, false)
+	if block != graph.None && !r.corpus.IsQuickestTo(block, c) {
+		nearest = distance.Far
+	}
+	if result.Hit || result.Outcome == executor.Crashed || r.untracedMode() != mode || novel && len(r.aim.open) > 1 {
+		r.examine(c, false)
+	} else if novel {
+		r.slow.unprobed = append(r.slow.unprobed, unprobed{c, r.clock.Now() + schedule.SlowShare*r.clock.LeanDuration(&result, mode)})
+	}
+	return novel, nearest, r.working()
+}
+
+func (r *runner) nearestInTrace(traced *run.Run) distance.Distance {
+	nearest := distance.Far
+	for _, block := range traced.Path {
+		nearest = min(nearest, r.guide.Focus.Plain[block])
+	}
+	return nearest
+}

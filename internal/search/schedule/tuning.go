@@ -1,0 +1,95 @@
+package schedule
+
+import "time"
+
+// The weight that each activity keeps when it finds nothing. Half of the time follows these, and half the recent yield.
+const (
+	VisitFloor      = 0.3
+	PursueFloor     = 0.25
+	OtherEdgesFloor = 0.1
+	// EachTargetFloor is high, since the activity soon runs out of targets that have come nearer.
+	EachTargetFloor   = 0.5
+	GenerationalFloor = 0.1
+	HavocFloor        = 0.35
+	// yieldMemory is how much of its own time an activity's yield is averaged over.
+	yieldMemory = 150 * time.Millisecond
+)
+
+// Pursuits.
+const (
+	// FirstPatience is how many moves in a row may find nothing at an input's first visit. Later pursuits may be far more stubborn.
+	FirstPatience = 4
+	MostPatience  = 64
+	// TimePerMove turns patience into time, so that slow inputs get fewer moves.
+	TimePerMove = time.Millisecond
+	// FurtherPatience multiplies that time while each move goes further round a loop than any run before.
+	FurtherPatience = 4
+	// Such a pursuit is resumed one time in two, and after each ResumesPerStep of them, one time in three, four and so on.
+	ResumesPerStep = 8
+	// TriesPerMove bounds the deviations examined for one move.
+	TriesPerMove = 24
+	// MostNestedSubTargets bounds sub-targets that serve sub-targets.
+	MostNestedSubTargets = 6
+	// A sub-target may lead away for a while, and the way back takes moves too.
+	LongestDetour = 8
+	// MostHeldRecords bounds the trace that is copied so that a pursuit can step back to it. A longer one is made again.
+	MostHeldRecords = 1 << 14
+	// MostRepairs bounds the branches mended after one move.
+	MostRepairs = 6
+)
+
+// Turns of targets, and the colouring that each needs.
+const (
+	// FocusTime is how long a job stays with one of several targets.
+	FocusTime = 20 * time.Millisecond
+	// RecolourShare keeps colouring under this fraction of a job's time.
+	RecolourShare = 25
+	// TableBytes bounds the distance tables that one job keeps.
+	TableBytes = 64 << 20
+)
+
+// Batches of inputs.
+const (
+	// GenerationalTime bounds the solving for one trace, so that a long one cannot starve the rest.
+	GenerationalTime = 4 * time.Millisecond
+	// HavocTime is what one input gets each time it is picked, so slow inputs get fewer runs.
+	HavocTime     = 2 * time.Millisecond
+	MostHavocRuns = 256
+	// FairPrice is the cost of a run above which an input is picked less often.
+	FairPrice = 300 * time.Microsecond
+)
+
+// Time limits of runs. Changing a count or a size often makes a run thousands of times slower and
+// seldom shows anything new, so limits are tight, and a promising slow input gets a second try.
+const (
+	// A variation of an input may take slowerBy times as long as the input, and at least shortestLimit.
+	slowerBy      = 8
+	shortestLimit = 400 * time.Microsecond
+	// The longest limit starts above what the seeds need, and grows with the search's age.
+	lowestCeiling = 10 * time.Millisecond
+	ceilingShare  = 200
+	// SlowShare keeps second tries of slow inputs under this fraction of the time.
+	SlowShare = 10
+)
+
+// A run that decodes a whole image takes millions of steps, and the turn that matters is usually among
+// the first few thousand. So traces end at a limit, which grows with the search's age and when it must.
+const (
+	shortestTrace = 1 << 17
+	usualTrace    = 1 << 19 // of an old search
+	agePerStep    = 4 * time.Microsecond
+	TraceGrowth   = 4
+)
+
+// Minimising a confirmed input.
+const (
+	// MinimiseShare bounds it to this fraction of the time spent so far, shared among the targets.
+	MinimiseShare = 10
+	// MinimiseFloor is allowed however quick the search was.
+	MinimiseFloor = 500 * time.Microsecond
+	// A person will debug an input that crashes, and the search was not what took their time.
+	MinimiseFault = 50 * time.Millisecond
+	MinimiseCrash = 20 * time.Millisecond
+	// WorthConfirming is the least saving, in bytes, that pays for another replay.
+	WorthConfirming = 8
+)

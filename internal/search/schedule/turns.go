@@ -1,0 +1,40 @@
+package schedule
+
+import "time"
+
+// Contender is a target that takes turns.
+type Contender interface {
+	comparable
+	Settled() bool
+	// Share is its weight against the others.
+	Share() float64
+}
+
+// Turns shares a job's focus among the open targets, by their weights. The zero value is ready.
+type Turns[T Contender] struct {
+	current T
+	since   time.Duration
+	had     map[T]float64
+}
+
+// Next returns the target to work on. A turn lasts at least length. Among equals, the first from open[first] on goes next.
+func (t *Turns[T]) Next(open []T, first int, now, length time.Duration) T {
+	var none T
+	if t.current != none && !t.current.Settled() && now-t.since < length {
+		return t.current
+	}
+	if t.had == nil {
+		t.had = map[T]float64{}
+	}
+	if t.current != none {
+		t.had[t.current] += (now - t.since).Seconds() / t.current.Share()
+	}
+	for i := range open {
+		next := open[(first+i)%len(open)]
+		if t.current == none || !next.Settled() && (t.current.Settled() || t.had[next] < t.had[t.current]) {
+			t.current = next
+		}
+	}
+	t.since = now
+	return t.current
+}
