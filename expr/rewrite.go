@@ -66,8 +66,12 @@ var rulesByOp = [numOps][]rule{
 	Eq: {
 		{"compare-self", compareSelf}, {"eq-bool", eqBool}, {"narrow-comparison", narrowComparison}, {"eq-invert", eqInvert},
 		{"eq-difference", eqDifference}, {"eq-padding", eqPadding}, {"eq-cancel", eqCancel}, {"compare-ite", compareIte},
+		{"compare-scaled", compareScaled},
 	},
-	Ult: {{"compare-self", compareSelf}, {"narrow-comparison", narrowComparison}, {"ult-edge", ultEdge}, {"compare-ite", compareIte}},
+	Ult: {
+		{"compare-self", compareSelf}, {"narrow-comparison", narrowComparison}, {"ult-edge", ultEdge}, {"compare-ite", compareIte},
+		{"compare-scaled", compareScaled},
+	},
 	Slt: {
 		{"compare-self", compareSelf}, {"unsigned-operands", unsignedOperands}, {"narrow-comparison", narrowComparison},
 		{"compare-ite", compareIte},

@@ -98,6 +98,8 @@ var ruleCases = []struct{ rule, fires, nearMiss string }{
 	{"= eq-padding", "(= (concat a h3) (concat h5 h3))", "(= (concat a b) k3)"},
 	{"= eq-cancel", "(xor (= (bvadd x y) (bvadd z x)) (= (bvxor x y) x))", "(= (bvadd x y) (bvxor x z))"},
 	{"= compare-ite", "(= (ite c k1 (ite d (ite (= x y) k2 z) k3)) k2)", "(= (ite c x y) k2)"},
+	{"= compare-scaled", "(= (high (bvmul (zext a) k13)) h5)", "(= (high (bvmul (sext a) k13)) h5)"},
+	{"bvult compare-scaled", "(xor (bvult (high (bvmul (zext a) k13)) h5) (bvult h3 (high (bvmul (zext b) k11))))", "(bvult (high (bvmul x k13)) h5)"},
 	{"bvult compare-self", "(bvult x x)", "(bvult x y)"},
 	{"bvult narrow-comparison", "(xor (bvult (zext a) k5) (bvult (sext a) (bvnot k2)))", "(bvult (zext a) x)"},
 	{"bvult ult-edge", "(xor (bvult x k1) (bvult k0 y))", "(bvult k1 x)"},
