@@ -155,7 +155,7 @@ func (p *pursuit) survey() {
 	}
 	p.along.Orient(p.cfg, &r.Route, p.stage.Legs)
 	p.distance = distance.Far
-	for step := p.stageStart; step < int32(len(r.Path)); step = p.along.Next(step) {
+	for step := max(p.stageStart, r.FirstUse()); step < int32(len(r.Path)); step = p.along.Next(step) {
 		p.distance = min(p.distance, p.along.LocalDistance(step, r.Path[step]))
 	}
 	p.distance = p.distance.Plus(distance.Distance(perStage * min(stagesLeft, mostStages)))

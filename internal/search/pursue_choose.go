@@ -60,7 +60,7 @@ func (p *pursuit) provoke() (choice, bool) {
 // correct finds an input that corrects one of the deviations from g among the steps [from, to).
 // If it is made for a sub-target, that is pushed. beyond is the distance left after g.
 func (p *pursuit) correct(g *goal.Goal, from, to int32, beyond distance.Distance) (choice, bool) {
-	span := goal.Span{From: from, To: to, Also: p.along, LabelledFirst: p.further}
+	span := goal.Span{From: max(from, p.current.FirstUse()), To: to, Also: p.along, LabelledFirst: p.further}
 	if p.bold && !p.further {
 		span.Noise = 4 << p.guide.Random.IntN(4)
 	}

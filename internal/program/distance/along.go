@@ -21,6 +21,7 @@ type onward struct {
 	leg int32
 	// afterReturn is the distance that remains if the frame returns.
 	afterReturn Distance
+	known       bool
 }
 
 // Along measures a route against a goal. The zero value is ready for Orient.
@@ -36,19 +37,30 @@ type Along struct {
 func (b *Along) Orient(cfg *CFG, route *graph.Route, legs []Leg) {
 	b.cfg, b.Route, b.legs, b.exits = cfg, route, legs, cfg.exits()
 	b.onward = slices.Grow(b.onward[:0], len(b.Frames))[:len(b.Frames)]
-	for i := range b.Frames {
-		frame, way := &b.Frames[i], onward{afterReturn: Far}
-		if frame.Parent != graph.None {
-			way.leg = b.onward[frame.Parent].leg
-			for _, edge := range b.cfg.Successors(frame.Call) {
-				way.afterReturn = min(way.afterReturn, b.distanceIn(frame.Parent, edge.To))
-			}
-			if int(way.leg) < len(legs)-1 && slices.Contains(legs[way.leg].Ends, frame.Call) {
-				way.leg++
-			}
-		}
-		b.onward[i] = way
+	clear(b.onward)
+}
+
+func (b *Along) onwardOf(frame int32) *onward {
+	way := &b.onward[frame]
+	if !way.known {
+		b.measure(frame)
 	}
+	return way
+}
+
+// measure works out a frame's way when it is first asked for. Most frames are passed over.
+func (b *Along) measure(index int32) {
+	frame, way := &b.Frames[index], onward{known: true, afterReturn: Far}
+	if frame.Parent != graph.None {
+		way.leg = b.onwardOf(frame.Parent).leg
+		for _, edge := range b.cfg.Successors(frame.Call) {
+			way.afterReturn = min(way.afterReturn, b.distanceIn(frame.Parent, edge.To))
+		}
+		if int(way.leg) < len(b.legs)-1 && slices.Contains(b.legs[way.leg].Ends, frame.Call) {
+			way.leg++
+		}
+	}
+	b.onward[index] = way
 }
 
 // Distance returns how far the goal is from block, were it entered with the stack of step.
@@ -56,7 +68,10 @@ func (b *Along) Distance(step, block int32) Distance { return b.distanceIn(b.Fra
 
 // LocalDistance is like Distance, but does not let the step's function return.
 func (b *Along) LocalDistance(step, block int32) Distance {
-	leg := &b.legs[b.onward[b.FrameAt[step]].leg]
+	leg := &b.legs[0]
+	if len(b.legs) > 1 {
+		leg = &b.legs[b.onwardOf(b.FrameAt[step]).leg]
+	}
 	return leg.Local[block].Plus(leg.Rest)
 }
 
@@ -70,7 +85,7 @@ func (b *Along) Detour(step, block int32) Distance {
 }
 
 func (b *Along) distanceIn(frame, block int32) Distance {
-	way := b.onward[frame]
+	way := b.onwardOf(frame)
 	leg := &b.legs[way.leg]
 	distance := leg.Local[block].Plus(leg.Rest)
 	if way.afterReturn < distance {
@@ -95,5 +110,5 @@ func (b *Along) Next(step int32) int32 {
 func (b *Along) Arrives(step int32) bool {
 	last := &b.legs[len(b.legs)-1]
 	block := b.Path[step]
-	return last.Local[block] <= MaxHandicap && int(b.onward[b.FrameAt[step]].leg) == len(b.legs)-1 && slices.Contains(last.Ends, block)
+	return last.Local[block] <= MaxHandicap && int(b.onwardOf(b.FrameAt[step]).leg) == len(b.legs)-1 && slices.Contains(last.Ends, block)
 }

@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+	"sort"
+)
 
 // contextDepth is how many callers tell two calling contexts apart.
 const contextDepth = 3
@@ -12,6 +15,10 @@ type Route struct {
 	FrameAt []int32
 	// Frames lists every activation of a function, callers before callees.
 	Frames []Frame
+
+	// followed is a copy of the last path, which was of program. The next usually begins as it did.
+	followed []int32
+	program  *Program
 }
 
 // Frame is one activation of a function.
@@ -26,12 +33,18 @@ type Frame struct {
 }
 
 // Follow works out the stack at each step of a path. It copes with gaps, which
-// longjmp, exceptions, threads and untraced functions leave. It tells learn, unless that is nil, of each call through a pointer.
+// longjmp, exceptions, threads and untraced functions leave. It tells learn, unless that is nil, of each call through a pointer
+// that comes after the steps shared with the last path.
 func (r *Route) Follow(p *Program, path []int32, learn func(call, fn int32)) {
-	r.Path = path
-	r.FrameAt, r.Frames = slices.Grow(r.FrameAt[:0], len(path))[:len(path)], r.Frames[:0]
-	blocks, frame, last := p.Blocks, int32(None), int32(None)
-	for step, block := range path {
+	if r.program != p {
+		r.program, r.followed = p, r.followed[:0]
+	}
+	shared := SharedSteps(r.followed, path)
+	frame, last := r.rewind(shared)
+	r.Path, r.followed = path, append(r.followed[:shared], path[shared:]...)
+	r.FrameAt = slices.Grow(r.FrameAt[:shared], len(path)-shared)[:len(path)]
+	for blocks, step := p.Blocks, shared; step < len(path); step++ {
+		block := path[step]
 		if last != None && (blocks[last].End == EndReturn || blocks[last].End == EndResume) {
 			r.Frames[frame].Return = int32(step - 1)
 			frame, last = r.Frames[frame].Parent, r.Frames[frame].Call
@@ -51,6 +64,31 @@ func (r *Route) Follow(p *Program, path []int32, learn func(call, fn int32)) {
 		}
 		r.FrameAt[step], last = frame, block
 	}
+}
+
+// SharedSteps returns the length of the common beginning of two paths.
+func SharedSteps(a, b []int32) int {
+	const chunk = 64 // arrays are compared many elements at a time
+	step, shortest := 0, min(len(a), len(b))
+	for step+chunk <= shortest && *(*[chunk]int32)(a[step:]) == *(*[chunk]int32)(b[step:]) {
+		step += chunk
+	}
+	for step < shortest && a[step] == b[step] {
+		step++
+	}
+	return step
+}
+
+// rewind forgets all but the first steps of the last path, and returns the frame and the block of the last that it keeps.
+func (r *Route) rewind(steps int) (frame, block int32) {
+	r.Frames = r.Frames[:sort.Search(len(r.Frames), func(i int) bool { return int(r.Frames[i].Start) >= steps })]
+	if steps == 0 {
+		return None, None
+	}
+	for open := r.FrameAt[steps-1]; open != None; open = r.Frames[open].Parent {
+		r.Frames[open].Return = None
+	}
+	return r.FrameAt[steps-1], r.followed[steps-1]
 }
 
 func (r *Route) push(parent, call, fn, step int32) int32 {

@@ -118,14 +118,15 @@ func (r *Run) Times(block int32) (times int) {
 }
 
 // SharedSteps returns how far the run follows a path.
-func (r *Run) SharedSteps(path []int32) int {
-	shared := min(len(r.Path), len(path))
-	for i := range shared {
-		if r.Path[i] != path[i] {
-			return i
-		}
+func (r *Run) SharedSteps(path []int32) int { return graph.SharedSteps(r.Path, path) }
+
+// FirstUse returns the step at which the run first depends on its input, or zero if it never does.
+// No input changes what comes before, which in an interpreter is most of the run.
+func (r *Run) FirstUse() int32 {
+	if len(r.Trace.Events) == 0 {
+		return 0
 	}
-	return shared
+	return r.Trace.Events[0].Step
 }
 
 // ChangedBytes appends the offsets at which two inputs differ, as far as both go.
