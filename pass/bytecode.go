@@ -8,7 +8,7 @@ import (
 	"github.com/colorgo/colorgo/rt"
 )
 
-// This file is the twin of rt/c/hooks.h, which describes the steps.
+// This file is the twin of rt/c/trace/hooks.h, which describes the steps.
 
 // Offsets in the GS segment, and other facts of the runtime.
 const (

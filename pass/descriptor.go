@@ -15,7 +15,7 @@ import (
 	"github.com/colorgo/colorgo/ir"
 )
 
-// Facts of struct cg_module in rt/c/module.h.
+// Facts of struct cg_module in rt/c/base/module.h.
 const (
 	abiVersion       = 2
 	moduleProbes     = 40

@@ -29,6 +29,6 @@
 //
 // # Adding an operation
 //
-// Give it an opcode in rt, its value in rt/c/hooks_evaluate.c, and a case in operationOf or
+// Give it an opcode in rt, its value in rt/c/trace/hooks_evaluate.c, and a case in operationOf or
 // intrinsicOperation; it then works on vectors too. Add a KEEP line for it to a program in testdata.
 package pass

@@ -16,7 +16,7 @@ import (
 
 // Only the loaded program shows whether a name such as atoi is the library's or the program's own.
 // So a full body calls through a binding, which the runtime aims at the model or at the function
-// itself. See struct cg_binding in rt/c/binding.h.
+// itself. See struct cg_binding in rt/c/base/binding.h.
 type binding struct {
 	table *llir.Global
 	jump  *llir.Func // goes on to the binding's callee

@@ -33,7 +33,7 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 	for name, value := range facts {
 		source = fmt.Appendf(source, "_Static_assert(%s == %d, %[1]q);\n", name, value)
 	}
-	command(t, source, newestClang(t), "-fsyntax-only", "-I../rt/c", "-x", "c", "-")
+	command(t, source, newestClang(t), "-fsyntax-only", "-I../rt/c/base", "-I../rt/c/trace", "-x", "c", "-")
 }
 
 func TestOutputDependsOnTheModuleAlone(t *testing.T) {

@@ -25,6 +25,9 @@ const (
 	runtimeFile = "colorgo_rt.o"
 	harnessFile = "libcolorgo_main.a"
 	exportsFile = "exports.list"
+
+	// includeFolder has the headers of all the folders of sources.
+	includeFolder = "include"
 )
 
 // Objects is the compiled runtime. Shared libraries need none of it.
@@ -63,7 +66,7 @@ func Build(clang string) (Objects, error) {
 		Runtime:     filepath.Join(folder, runtimeFile),
 		HarnessMain: filepath.Join(folder, harnessFile),
 		LinkFlags:   []string{"-Xlinker", "--dynamic-list=" + filepath.Join(folder, exportsFile)},
-		Include:     filepath.Join(folder, "c"),
+		Include:     filepath.Join(folder, includeFolder),
 	}, nil
 }
 
@@ -158,10 +161,12 @@ func buildOnce(folder, clang string, flags []string) error {
 }
 
 func compile(folder, clang string, flags []string) error {
-	if err := os.CopyFS(folder, sources); err != nil {
+	include := filepath.Join(folder, includeFolder)
+	if err := errors.Join(os.CopyFS(folder, sources), copyHeaders(include)); err != nil {
 		return err
 	}
-	names, err := fs.Glob(sources, "c/*.c")
+	flags = append(slices.Clip(flags), "-iquote", include)
+	names, err := fs.Glob(sources, "c/*/*.c")
 	if err != nil {
 		return err
 	}
@@ -203,7 +208,7 @@ func flagsFor(source string) []string {
 	case strings.HasPrefix(name, "harness_"):
 		return nil
 	}
-	return []string{"-include", filepath.Join(filepath.Dir(source), "private_libc.h")}
+	return []string{"-include", "private_libc.h"}
 }
 
 func runClang(clang string, args []string) error {

@@ -3,8 +3,11 @@ package rt
 import (
 	"bytes"
 	"debug/elf"
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
+	"path/filepath"
 )
 
 // respellInternalNames turns each symbol cg_x of an object into cg.x, which no C program can define.
@@ -24,6 +27,16 @@ func respellInternalNames(object string) error {
 	names := content[table.Offset : table.Offset+table.Size]
 	copy(names, bytes.ReplaceAll(names, []byte("\x00cg_"), []byte("\x00cg.")))
 	return os.WriteFile(object, content, 0o644)
+}
+
+func copyHeaders(folder string) error {
+	names, err := fs.Glob(sources, "c/*/*.h")
+	err = errors.Join(err, os.Mkdir(folder, 0o755))
+	for _, name := range names {
+		content, readErr := sources.ReadFile(name)
+		err = errors.Join(err, readErr, os.WriteFile(filepath.Join(folder, filepath.Base(name)), content, 0o644))
+	}
+	return err
 }
 
 func appendMember(archive []byte, name string, content []byte) []byte {

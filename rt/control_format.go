@@ -1,6 +1,6 @@
 package rt
 
-// This file is the twin of c/control_format.h, which describes each item.
+// This file is the twin of c/base/control_format.h, which describes each item.
 
 // Limits and marks of the control format.
 const (

@@ -12,7 +12,7 @@ import (
 // TestControlFormatAgreesWithC has the C compiler check each offset, size and constant of the Go side.
 func TestControlFormatAgreesWithC(t *testing.T) {
 	var source strings.Builder
-	source.WriteString("#include \"c/control_format.h\"\n#include \"c/trace.h\"\n")
+	source.WriteString("#include \"c/base/control_format.h\"\n#include \"c/trace/trace.h\"\n")
 	require := func(expression string, value any) {
 		fmt.Fprintf(&source, "_Static_assert(%s == %dull, \"Go has another value\");\n", expression, value)
 	}
@@ -43,7 +43,7 @@ func TestControlFormatAgreesWithC(t *testing.T) {
 	} {
 		require("CG_"+name, value)
 	}
-	compiler := exec.Command("cc", "-fsyntax-only", "-I.", "-xc", "-")
+	compiler := exec.Command("cc", "-fsyntax-only", "-I.", "-Ic/base", "-xc", "-")
 	compiler.Stdin = strings.NewReader(source.String())
 	if output, err := compiler.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, output)

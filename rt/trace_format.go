@@ -1,6 +1,6 @@
 package rt
 
-// This file is the twin of c/trace_format.h.
+// This file is the twin of c/base/trace_format.h.
 
 // TraceVersion changes whenever the layout or the meaning of a trace does.
 const TraceVersion = 1

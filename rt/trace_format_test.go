@@ -52,12 +52,12 @@ func traceConstants(t *testing.T) map[string]string {
 }
 
 func TestTraceFormatIsTheSameInC(t *testing.T) {
-	header, err := os.ReadFile("c/trace_format.h")
+	header, err := os.ReadFile("c/base/trace_format.h")
 	if err != nil {
 		t.Fatal(err)
 	}
 	var source strings.Builder
-	source.WriteString("#include <stddef.h>\n#include \"c/trace_format.h\"\n")
+	source.WriteString("#include <stddef.h>\n#include \"c/base/trace_format.h\"\n")
 	assert := func(expression string, value any) {
 		fmt.Fprintf(&source, "_Static_assert(%s == %v, \"\");\n", expression, value)
 	}
@@ -97,8 +97,8 @@ func TestTraceFormatIsTheSameInC(t *testing.T) {
 }
 
 func TestEveryModelIsListedAndDefined(t *testing.T) {
-	files, _ := filepath.Glob("c/lib*.c")
-	preprocessed, err := exec.Command(clangForTraceTests(t), append([]string{"-E"}, files...)...).Output()
+	files, _ := filepath.Glob("c/libc/lib*.c")
+	preprocessed, err := exec.Command(clangForTraceTests(t), append([]string{"-E", "-Ic/base", "-Ic/trace"}, files...)...).Output()
 	if err != nil {
 		t.Fatal(err)
 	}

@@ -53,7 +53,7 @@ func (e *Executor) RunAlone(path string, backtrace bool) (Alone, error) {
 	return alone, err
 }
 
-// backtrace reads the lines that rt/c/alone.c writes.
+// backtrace reads the lines that rt/c/server/alone.c writes.
 func (e *Executor) backtrace() []Frame {
 	text, _, _ := bytes.Cut(e.memory.trace[:backtraceSize], []byte{0})
 	var stack []Frame

@@ -1,6 +1,6 @@
 package executor
 
-// What rt/c/control_format.h has beyond the names that package rt exports.
+// What rt/c/base/control_format.h has beyond the names that package rt exports.
 
 // More bits of rt.Request.Flags.
 const (

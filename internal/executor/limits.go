@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// neededAddressSpace is what the runtime reserves (rt/c/reserve.c), with the shared memory and some for the program.
+	// neededAddressSpace is what the runtime reserves (rt/c/base/reserve.c), with the shared memory and some for the program.
 	neededAddressSpace = 6500 << 20
 	smallestTrace      = 16 << 20
 )
