@@ -20,6 +20,7 @@ const (
 	hotLabelling     = -32
 	hotPending       = -28
 	hotOuterDead     = -24
+	hotWatching      = -16
 	headerPathLength = 8
 
 	modelTag         = 1
@@ -66,6 +67,8 @@ const (
 	stepVaStart
 	stepStop
 	stepReplaceObject
+	stepIfWatching
+	stepWatch
 )
 
 // role says what a program takes from an IR value.

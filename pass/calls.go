@@ -211,7 +211,7 @@ func (t *tracer) receiveArguments() {
 
 func (t *tracer) returnResult(result value.Value) {
 	if result != nil {
-		t.run(join(t.passable(result), t.f.tag().code, do(stepLeave)))
+		t.runWatched(join(t.passable(result), t.f.tag().code, do(stepLeave)), t.watchResult(result))
 	}
 }
 

@@ -28,6 +28,7 @@ type tracer struct {
 	labels    map[value.Value]value.Value
 	deferred  map[value.Value]term
 	phiLabels map[*llir.InstPhi]*llir.InstPhi
+	loadedIn  map[*llir.InstLoad]*llir.Block
 
 	// colours points at the colours of the module's blocks, or at zeros if a frame below is live. A coroutine has none.
 	colours       value.Value
@@ -48,7 +49,7 @@ func (u *unit) instrumentFull(f *function) {
 		unit: u, f: f, position: map[*llir.Block]int{},
 		site:   site{converted: map[word]value.Value{}, clobbersAVX: usesAVX(f.full), noSanitize: u.tables.noSanitize},
 		labels: map[value.Value]value.Value{}, deferred: map[value.Value]term{},
-		shared:    sharedVariables(f),
+		shared: sharedVariables(f), loadedIn: map[*llir.InstLoad]*llir.Block{},
 		phiLabels: map[*llir.InstPhi]*llir.InstPhi{}, onEntry: map[*llir.Block]func(){},
 	}
 	t.findUses()
@@ -159,6 +160,7 @@ func (t *tracer) traceInstruction(inst llir.Instruction) {
 	case *llir.InstAlloca:
 		t.traceDynamicAlloca(inst)
 	case *llir.InstLoad:
+		t.loadedIn[inst] = t.block
 		t.traceLoad(inst)
 	case *llir.InstStore:
 		t.traceStore(inst.Dst, inst.Src)
@@ -196,10 +198,10 @@ func (t *tracer) traceDivision(inst llir.Instruction) {
 func (t *tracer) traceTerminator() {
 	switch term := t.block.Term.(type) {
 	case *llir.TermCondBr:
-		t.run(join(t.termOf(term.Cond).code, do(stepEvent, uint64(rt.EventBranch))))
+		t.runWatched(join(t.termOf(term.Cond).code, do(stepEvent, uint64(rt.EventBranch))), t.watchCondition(term.Cond))
 	case *llir.TermSwitch:
 		if width := scalarWidth(term.X.Type()); width > 0 && width <= 64 {
-			t.run(join(t.termOf(term.X).code, do(stepEvent, uint64(rt.EventSwitch))))
+			t.runWatched(join(t.termOf(term.X).code, do(stepEvent, uint64(rt.EventSwitch))), t.watch(rt.OpConstant, term.X, nil))
 		} else {
 			t.lose(rt.LossInstruction, term.X)
 		}

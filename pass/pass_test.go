@@ -12,8 +12,8 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 	facts := map[string]int{
 		"CG_HOT_RUN": hotRun, "CG_HOT_HEADER": hotHeader, "CG_HOT_ZEROS": hotZeros, "CG_HOT_MAX_PATH": hotMaxPath, "CG_HOT_HORIZON": hotHorizon,
 		"CG_HOT_LABELLING": hotLabelling, "CG_HOT_PENDING": hotPending, "CG_HOT_OUTER_DEAD": hotOuterDead,
-		"CG_HEADER_PATH_LENGTH": headerPathLength,
-		"CG_MODEL_TAG":          modelTag, "CG_VARIADIC_SLOT": variadicSlot, "CG_REGISTER_SAVE_SIZE": registerSaveSize,
+		"CG_HEADER_PATH_LENGTH": headerPathLength, "CG_HOT_WATCHING": hotWatching,
+		"CG_MODEL_TAG": modelTag, "CG_VARIADIC_SLOT": variadicSlot, "CG_REGISTER_SAVE_SIZE": registerSaveSize,
 		"CG_DEAD": colourDead, "CG_DEAD_AFTER_CALL": colourDeadAfterCall, "CG_ABI_VERSION": abiVersion,
 		"offsetof(struct cg_module, probes)": moduleProbes, "offsetof(struct cg_module, first_block)": moduleFirstBlock,
 	}
@@ -25,7 +25,7 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 		"PUT": stepPut, "PUT_ARGUMENT": stepPutArgument, "END_IMAGE": stepEndImage, "ADD_OBJECT": stepAddObject,
 		"RELEASE": stepRelease, "FORGET_CALL": stepForgetCall, "ARGUMENT": stepArgument, "ENTER": stepEnter,
 		"LEAVE": stepLeave, "RETURNED": stepReturned, "VA_START": stepVaStart, "STOP": stepStop,
-		"REPLACE_OBJECT": stepReplaceObject,
+		"REPLACE_OBJECT": stepReplaceObject, "IF_WATCHING": stepIfWatching, "WATCH": stepWatch,
 	} {
 		facts["CG_STEP_"+name] = int(s)
 	}

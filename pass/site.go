@@ -102,6 +102,7 @@ type guard struct {
 var (
 	ifLabelling = guard{field: hotLabelling}
 	ifPending   = guard{field: hotPending}
+	ifWatching  = guard{field: hotWatching}
 )
 
 // run adds a hook that runs a program if one of its labels or guards is not zero:
@@ -129,6 +130,8 @@ func (s *site) hook(program code, guards []guard, answers bool) bool {
 	switch {
 	case len(tests) == 1 && len(guards) == 0 && !answers:
 		s.printf("testl %s,%[1]s", tests[0].source)
+	case len(tests) == 2 && len(guards) == 1 && guards[0] == ifWatching: // which is zero, or else no label
+		s.printf("cmpl %s,%s", tests[0].source, tests[1].source)
 	case len(tests) == 1 && !answers:
 		s.printf("cmp%c $$0,%s", tests[0].suffix(), tests[0].source)
 	default:

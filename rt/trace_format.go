@@ -125,6 +125,8 @@ const (
 	EventDivisor
 	EventText
 	EventLoss
+	EventComparison
+	EventComparedTexts
 )
 
 // Use says what a pinned value was used as.

@@ -28,6 +28,7 @@ type Executor struct {
 	// lazyBinding is set for a program that does not load with all its symbols bound.
 	lazyBinding bool
 	earlyStop   bool
+	watching    bool
 	horizon     int
 	// inputTouched means that a confirming run has had the input file.
 	inputTouched bool
@@ -122,6 +123,9 @@ func (e *Executor) SetTraceLimit(steps int) { e.horizon = steps }
 
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
 func (e *Executor) SetEarlyStop(on bool) { e.earlyStop = on }
+
+// SetWatching says whether the Traced runs that follow log their comparisons, which makes them several times slower.
+func (e *Executor) SetWatching(on bool) { e.watching = on }
 
 // Run runs one input. Until the next run, Trace, ProbeHit and Covered tell more of it.
 func (e *Executor) Run(input []byte, mode Mode) (Result, error) {

@@ -9,6 +9,8 @@ const (
 	requestMustFinish
 )
 
+const requestWatch = 1 << 16
+
 // foundSanitizer is a bit of rt.Progress.Findings.
 const foundSanitizer = 32
 

@@ -48,6 +48,9 @@ func (e *Executor) runInputs(j job) ([]Result, error) {
 	j.timeLimit = e.config.TimeLimit
 	if j.mode == Traced {
 		j.timeLimit, j.horizon = j.timeLimit*TracedSlowdown, e.horizon
+		if e.watching {
+			j.flags |= requestWatch
+		}
 	}
 	if e.earlyStop {
 		j.flags |= rt.RequestEarlyStop

@@ -111,7 +111,9 @@ func (t *Trace) decodeEvents(raw []rt.Event) {
 	events := slices.Grow(t.Events, len(raw))[:len(raw)]
 	kept := 0
 	for _, from := range raw {
-		if t.decodeEvent(&events[kept], &from) {
+		if from.Kind > rt.EventLoss {
+			t.decodeComparison(&from)
+		} else if t.decodeEvent(&events[kept], &from) {
 			kept++
 		}
 	}

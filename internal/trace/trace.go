@@ -16,6 +16,8 @@ type Trace struct {
 	Path   []int32 // the blocks entered
 	Events []Event // in the order of the run
 	Cut    bool    // a table filled up, so the run went on beyond what is here
+	// Comparisons are those of a watched run, in its order.
+	Comparisons []Comparison
 
 	header  rt.TraceHeader
 	records []rt.Record // in the region, and not validated
@@ -72,6 +74,7 @@ func prefix[T any](table []T, count uint32) []T { return table[:min(len(table), 
 // It reuses t's buffers and keeps pointing into region and input, which must stay as they are.
 func (t *Trace) Decode(region, input []byte, numBlocks int) {
 	t.Input, t.Path, t.Events, t.Cut = input, t.Path[:0], t.Events[:0], false
+	t.Comparisons = t.Comparisons[:0]
 	t.header, t.records, t.data, t.spans = rt.TraceHeader{}, nil, nil, t.spans[:0]
 	parts, ok := layOut(region)
 	if !ok || parts.header.Version != rt.TraceVersion {

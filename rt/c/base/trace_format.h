@@ -115,6 +115,9 @@ enum cg_event_kind {
     CG_EVENT_DIVISOR,
     CG_EVENT_TEXT, /* size bytes of input at offset value were compared with limit bytes at base in the data */
     CG_EVENT_LOSS, /* detail is a cg_cause */
+    /* Only a watched run has these, and they have no label. */
+    CG_EVENT_COMPARISON,     /* detail is a cg_op on value and base, of size bits; one was loaded from limit */
+    CG_EVENT_COMPARED_TEXTS, /* limit bytes at base in the data hold two texts, the first of size bytes */
 };
 
 enum cg_use {

@@ -4,6 +4,7 @@
 
 #include "field.h"
 #include "input.h"
+#include "watch.h"
 
 /* A summary covers the start of a long text and the bytes around where the real function stopped.
    It takes the others to stay as they are. */
@@ -263,8 +264,11 @@ struct cg_term cg_compare(struct cg_term a, struct cg_term b, size_t limit, unsi
         return cg_fixed(32, result);
     cg_pin_pointer(CG_USE_LOAD, a, how & CG_TERMINATED ? 1 : limit);
     cg_pin_pointer(CG_USE_LOAD, b, how & CG_TERMINATED ? 1 : limit);
-    if (!meets_labels(cg_address(a), cg_address(b), limit, how))
+    if (!meets_labels(cg_address(a), cg_address(b), limit, how)) {
+        if (result && cg_watching())
+            cg_watch_texts(cg_address(a), cg_address(b), limit, how & CG_TERMINATED);
         return cg_fixed(32, result);
+    }
     struct chunks chunks;
     gather(&chunks, cg_address(a), cg_address(b), limit, how);
     if (!chunks.covered && !chunks.differ)

@@ -18,6 +18,7 @@
 #include "shadow.h"
 #include "snapshot.h"
 #include "trace.h"
+#include "watch.h"
 
 #define STACK_SIZE (256 << 10)
 
@@ -80,6 +81,8 @@ static void begin_run(void) {
         cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
         if (request->horizon)
             cg_trace_set_horizon(request->horizon);
+        if (request->flags & CG_WATCH)
+            cg_watch_begin();
     }
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);

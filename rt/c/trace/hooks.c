@@ -1,6 +1,7 @@
 /* The interpreter of the programs that full bodies hand over. hooks.h describes the steps. */
 #include "hooks_internal.h"
 #include "module.h"
+#include "watch.h"
 
 struct machine {
     const uint8_t *next;
@@ -227,6 +228,13 @@ STEP void run_frame_step(struct machine *m, unsigned step) {
     case CG_STEP_VA_START:
         in = m->top -= 2;
         cg_call_start_variadic(as_pointer(&in[0]), in[1].label);
+        break;
+    case CG_STEP_IF_WATCHING:
+        m->next += cg_watching();
+        break;
+    case CG_STEP_WATCH:
+        in = m->top -= 3;
+        cg_watch_values(number(m), in[0].width, in[0].bits, in[1].bits, in[2].bits);
         break;
     case CG_STEP_STOP:
         __colorgo_stop_early();

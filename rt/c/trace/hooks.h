@@ -22,7 +22,8 @@ struct cg_hot {
     uint32_t pending;    /* how many threads have labels on the way into or out of a call */
     uint32_t outer_dead; /* has CG_DEAD_AFTER_CALL set if no frame below is live */
     uint32_t horizon;    /* the path's length at which the next call ends the run */
-    uint8_t unused[16];
+    uint32_t watching;   /* all ones in a watched run, and otherwise zero */
+    uint8_t unused[12];
     /* How many bytes are labelled among those whose addresses agree in their low 32 bits. */
     uint8_t filter[];
 };
@@ -35,6 +36,7 @@ struct cg_hot {
 #define CG_HOT_PENDING (-28)
 #define CG_HOT_OUTER_DEAD (-24)
 #define CG_HOT_HORIZON (-20)
+#define CG_HOT_WATCHING (-16)
 #define CG_HEADER_PATH_LENGTH 8
 
 /* The tag that stands for any model as a callee. */
@@ -82,6 +84,8 @@ enum cg_step {
     CG_STEP_VA_START,    /* [va_list, image] */
     CG_STEP_STOP,
     CG_STEP_REPLACE_OBJECT, /* [address, size]; adds it in place of any that starts there */
+    CG_STEP_IF_WATCHING,    /* in a watched run, skips the END that follows */
+    CG_STEP_WATCH,          /* : op [a, b, address] */
 };
 
 void __colorgo_add_globals(struct cg_globals *globals);
