@@ -90,6 +90,9 @@ type Request struct {
 	Progress, Results, Seen, Frequency, Covered, Probes, Libraries, Trace, Size uint64
 
 	TimeLimit, Horizon uint64
+
+	SiteBudget, SiteBudgetFrom, LaterSiteBudget uint32
+	_                                           uint32
 }
 
 // Progress starts the part of shared memory that the program writes.

@@ -155,6 +155,7 @@ const (
 	LossTable
 	LossOverwritten
 	LossFormat
+	LossThinned
 )
 
 // Event is a use of a label that matters to the search.

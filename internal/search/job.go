@@ -71,6 +71,7 @@ func (s *Search) newJob(ctx context.Context, number int) (*job, error) {
 		j.tools.Mutator.Tokens.Add(token)
 	}
 	names := move.Names(s.moves)
+	j.thins = slices.Contains(names, move.Retrace) && j.allocationLimit == 0 // such a fault shows only in events
 	for _, spec := range s.moves {
 		j.moves = append(j.moves, listedMove{Spec: spec, Move: spec.New(), number: slices.Index(names, spec.Name)})
 	}
@@ -103,7 +104,7 @@ func (j *job) ask(m *listedMove, request *move.Request) bool {
 	totals.took.Add(int64(time.Since(began)))
 	totals.asked.Add(1)
 	proposed := p.Inputs.Len()
-	if p.SubTarget != (frontier.Key{}) {
+	if p.SubTarget != (frontier.Key{}) || p.Retrace.LaterBudget != 0 {
 		proposed++
 	}
 	totals.proposed.Add(int64(proposed))

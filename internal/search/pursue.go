@@ -55,6 +55,8 @@ type pursuit struct {
 	tried   map[uint64]bool // inputs
 	flipped map[[2]int32]bool
 	tries   int
+	// retraces is how many more traces of the current input this move may ask for.
+	retraces int
 }
 
 // nearest is the input that has got nearest in a pursuit.
@@ -88,6 +90,7 @@ func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
 		j.log(r.Input, "pursue %s with patience %d", plan.target.Name, plan.patience)
 	}
 	defer j.hold(nil)
+	defer j.thinAsUsual()
 	p.survey()
 	allowance := time.Duration(plan.patience) * schedule.TimePerMove
 	lastFind, lastGain := j.clock.Now(), j.clock.Now()
@@ -113,9 +116,9 @@ func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
 
 // advance makes one move, or steps back to the best input so far. It reports whether that found something new.
 func (p *pursuit) advance() (novel, ok bool) {
-	next, ok := p.choose()
+	next, ok := p.untilInput(p.choose)
 	if p.further = false; !ok {
-		return false, p.current.Case != p.best.Case && p.retreat()
+		return false, p.current != nil && p.current.Case != p.best.Case && p.retreat()
 	}
 	if novel, ok = p.take(next); !ok {
 		return novel, p.retreat()

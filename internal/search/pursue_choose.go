@@ -13,7 +13,7 @@ import (
 	"github.com/colorgo/colorgo/internal/trace"
 )
 
-// choice is the input that a pursuit goes on with.
+// choice is the input that a pursuit goes on with. It has no case if the proposal is to trace the current one again.
 type choice struct {
 	*run.Case
 	move.Origin
@@ -40,8 +40,9 @@ func (p *pursuit) choose() (choice, bool) {
 func (p *pursuit) newRequest() *move.Request {
 	return &move.Request{
 		Tools: &p.tools, From: p.current, Target: p.target, Bold: p.bold, MayShrink: len(p.subTargets) == 0, Last: query.Sat,
-		Tried:   func(input []byte) bool { return p.tried[maphash.Bytes(inputSeed, input)] },
-		Flipped: func(event *trace.Event) bool { return p.flipped[[2]int32{event.Step, p.current.Path[event.Step]}] },
+		MayRetrace: p.retraces > 0,
+		Tried:      func(input []byte) bool { return p.tried[maphash.Bytes(inputSeed, input)] },
+		Flipped:    func(event *trace.Event) bool { return p.flipped[[2]int32{event.Step, p.current.Path[event.Step]}] },
 	}
 }
 
@@ -87,6 +88,9 @@ func (p *pursuit) firstProposal(stage move.Stage, request *move.Request, away di
 		m, proposal := &p.moves[i], &p.proposal
 		if m.Stage&stage == 0 || !p.ask(m, request) {
 			continue
+		}
+		if proposal.Retrace.LaterBudget != 0 {
+			return choice{}, true
 		}
 		if proposal.Inputs.Len() > 0 {
 			return choice{childOf(p.current.Case, p.current, proposal, 0, m.number), proposal.Origins[0]}, true

@@ -98,11 +98,15 @@ func (p *pursuit) repair(plan, locked []int32) (novel, ok bool) {
 		if shared == len(plan) {
 			return novel, true
 		}
-		request, step := p.newRequest(), int32(max(shared-1, 0))
-		decisions := p.current.DecisionsFrom(step)
-		request.Edge, request.Locked = &goal.Deviation{Step: step, To: plan[shared], Edge: plan[shared], Event: decisions.At(step)}, locked
-		next, found := p.firstProposal(move.OnDivergence, request, 0)
-		if !found {
+		next, found := p.untilInput(func() (choice, bool) {
+			request, step := p.newRequest(), int32(max(shared-1, 0))
+			decisions := p.current.DecisionsFrom(step)
+			request.Edge, request.Locked = &goal.Deviation{Step: step, To: plan[shared], Edge: plan[shared], Event: decisions.At(step)}, locked
+			return p.firstProposal(move.OnDivergence, request, 0)
+		})
+		if p.current == nil {
+			return novel, false
+		} else if !found {
 			break
 		}
 		p.tried[maphash.Bytes(inputSeed, next.Input)] = true

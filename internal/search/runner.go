@@ -26,8 +26,11 @@ type runner struct {
 	limits schedule.Limits
 	aim    aim
 	tracer
-	slow  slowInputs
-	modes modeTimes
+	// thins allows hot sites to be thinned out, and thinning is what a pursuit has asked for beyond the usual.
+	thins    bool
+	thinning executor.Thinning
+	slow     slowInputs
+	modes    modeTimes
 	claims
 
 	unvisited []waiting

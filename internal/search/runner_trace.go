@@ -84,7 +84,7 @@ func (r *runner) traceUpToLimit(c *run.Case, usual time.Duration) (traced *run.R
 	limit, into := r.limits.Trace(int(c.Steps.Load())), r.vacate()
 	r.exec.SetTraceLimit(limit)
 	r.allow(c, usual, executor.Traced)
-	result, ok := r.execute(c.Input, executor.Traced)
+	result, ok := r.executeThinned(c.Input)
 	if !ok {
 		return nil, false
 	}

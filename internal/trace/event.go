@@ -74,6 +74,8 @@ const (
 	LargeTable  = Cause(rt.LossTable)
 	Overwritten = Cause(rt.LossOverwritten)
 	Format      = Cause(rt.LossFormat)
+	// Thinned is the pause of a hot site, from the event's step to the one before Value.
+	Thinned = Cause(rt.LossThinned)
 )
 
 var (
@@ -92,6 +94,7 @@ var (
 		LargeTable:  "table too large or of unknown extent",
 		Overwritten: "bytes overwritten by outside code",
 		Format:      "unsupported format conversion",
+		Thinned:     "a hot loop, traced only in part",
 	}
 )
 
@@ -140,7 +143,25 @@ func (t *Trace) decodeEvent(e *Event, from *rt.Event) bool {
 		return ok && e.Label != 0 && from.Value <= length && uint64(from.Size) <= length-from.Value
 	case Loss:
 		e.Cause = Cause(from.Detail)
-		return e.Cause >= OutsideCall && e.Cause <= Format
+		t.notePause(e)
+		return e.Cause >= OutsideCall && e.Cause <= Thinned
 	}
 	return false
+}
+
+// IsThinned reports whether a hot site was paused at any step from first to last.
+func (t *Trace) IsThinned(first, last int32) bool {
+	return slices.ContainsFunc(t.pauses, func(p pause) bool { return p.start <= last && p.end > uint64(first)+1 })
+}
+
+// pause is the step of a Thinned event, and its value.
+type pause struct {
+	start int32
+	end   uint64
+}
+
+func (t *Trace) notePause(e *Event) {
+	if e.Cause == Thinned {
+		t.pauses = append(t.pauses, pause{e.Step, e.Value})
+	}
 }

@@ -2,6 +2,7 @@ package trace_test
 
 import (
 	"bytes"
+	"slices"
 	"testing"
 	"time"
 
@@ -76,6 +77,54 @@ func TestRuntimeEvents(t *testing.T) {
 			t.Errorf("%d records did not fill the table", tr.NumLabels())
 		}
 	})
+}
+
+func TestThinning(t *testing.T) {
+	config := build(t, "events.c", "-O1")
+	config.Args = []string{"hash"}
+	e, input := start(t, config), bytes.Repeat([]byte("x"), 20000)
+	run := func(thinning executor.Thinning) *trace.Trace {
+		e.SetThinning(thinning)
+		if result, err := e.Run(input, executor.Traced); err != nil || result.Status != 3 {
+			t.Fatalf("%+v, %v", result, err)
+		}
+		if err := e.Trace().Check(); err != nil {
+			t.Fatal(err)
+		}
+		return e.Trace()
+	}
+	branchSteps := func(tr *trace.Trace) map[int32]bool {
+		steps := map[int32]bool{}
+		for _, event := range eventsOf(tr, trace.Branch) {
+			steps[event.Step] = true
+		}
+		return steps
+	}
+	whole := run(executor.Thinning{})
+	path, labels, branches := slices.Clone(whole.Path), whole.NumLabels(), branchSteps(whole)
+	end := int32(len(path))
+	if whole.IsThinned(0, end) || len(branches) < 2*len(input) {
+		t.Fatalf("the whole trace has %d branches, and losses %v", len(branches), eventsOf(whole, trace.Loss))
+	}
+	from := end - 1000
+	for _, thinning := range []executor.Thinning{{Budget: 100}, {Budget: 100, From: int(from), LaterBudget: 2000}} {
+		tr := run(thinning)
+		if !slices.Equal(tr.Path, path) || tr.NumLabels() > labels/20 || tr.IsThinned(0, 99) {
+			t.Errorf("%+v: %d of %d steps, and %d of %d labels", thinning, len(tr.Path), len(path), tr.NumLabels(), labels)
+		}
+		if thinning.LaterBudget != 0 && tr.IsThinned(from, end) {
+			t.Errorf("%+v: the last steps are thinned", thinning)
+		}
+		kept := branchSteps(tr)
+		for step := range branches {
+			if !kept[step] && !tr.IsThinned(step, step) {
+				t.Fatalf("%+v: the branch at step %d is lost, and no event says so", thinning, step)
+			}
+		}
+	}
+	if again := run(executor.Thinning{}); again.NumLabels() != labels {
+		t.Errorf("after thinned runs there are %d labels, and not %d", again.NumLabels(), labels)
+	}
 }
 
 func eventsOf(tr *trace.Trace, kind trace.EventKind) (events []*trace.Event) {

@@ -27,6 +27,8 @@ type Trace struct {
 	ownRecords []rt.Record
 	ownData    []byte
 
+	pauses []pause
+
 	spans []Span // of the first records, as far as anyone has asked
 	seen  labelMap[struct{}]
 	stack []Label
@@ -75,7 +77,7 @@ func prefix[T any](table []T, count uint32) []T { return table[:min(len(table), 
 func (t *Trace) Decode(region, input []byte, numBlocks int) {
 	t.Input, t.Path, t.Events, t.Cut = input, t.Path[:0], t.Events[:0], false
 	t.Comparisons = t.Comparisons[:0]
-	t.header, t.records, t.data, t.spans = rt.TraceHeader{}, nil, nil, t.spans[:0]
+	t.header, t.records, t.data, t.spans, t.pauses = rt.TraceHeader{}, nil, nil, t.spans[:0], t.pauses[:0]
 	parts, ok := layOut(region)
 	if !ok || parts.header.Version != rt.TraceVersion {
 		return
@@ -102,7 +104,11 @@ func (t *Trace) Detach() {
 // Of makes a trace from its parts, of a run that read all of its input and would have read more. The first record is unused.
 func Of(input []byte, path []int32, records []rt.Record, events []Event) Trace {
 	header := rt.TraceHeader{Flags: rt.TraceInputRead, BytesRead: uint32(len(input)), Wanted: uint32(len(input) + 1)}
-	return Trace{Input: input, Path: path, Events: events, header: header, records: records}
+	t := Trace{Input: input, Path: path, Events: events, header: header, records: records}
+	for i := range events {
+		t.notePause(&events[i])
+	}
+	return t
 }
 
 func (t *Trace) decodePath(blocks []uint32, numBlocks int) {

@@ -29,6 +29,8 @@ var sources embed.FS
 
 const repeats, compileRepeats = 9, 2
 
+var errCut = errors.New("the trace is cut short, which would flatter the figures")
+
 type bench struct {
 	clang, colorgo string
 	folder         string
@@ -70,6 +72,9 @@ func (b *bench) run(only string) (err error) {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
 		}
+	}
+	if only == "" || only == "checksum" {
+		return b.measureChecksums()
 	}
 	return nil
 }
@@ -162,7 +167,7 @@ func (b *bench) timeWorkload(w workload, plain, instrumented string) ([]float64,
 			return nil, err
 		}
 		if e.Trace().Cut {
-			return nil, errors.New("the trace is cut short, which would flatter the figures")
+			return nil, errCut
 		}
 	}
 	return leastTimes(args[1], 4)

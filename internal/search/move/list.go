@@ -47,6 +47,8 @@ func stateless(f Func) func() Move { return func() Move { return f } }
 
 // Hybrid is all that a search can do.
 var Hybrid = []Spec{
+	{Name: Retrace, Stage: AtEdge | AtPlace | OnDivergence, New: newRetrace},
+
 	{Name: "double", Stage: AtEdge, New: stateless(double)},
 	{Name: "relocate", Stage: AtEdge, New: stateless(relocate), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},

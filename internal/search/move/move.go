@@ -61,6 +61,8 @@ type Request struct {
 	Bold bool
 	// MayShrink allows the input to be cut short.
 	MayShrink bool
+	// MayRetrace allows a proposal to trace From again.
+	MayRetrace bool
 	// Last is the outcome of the last query that a move made for this request.
 	Last query.Outcome
 	// Tried reports whether the pursuit has had an input, and Flipped whether it has changed an event's decision.
@@ -85,11 +87,14 @@ type Proposal struct {
 	// SubTarget, unless it is zero, is what the run should get to between steps Since and Before.
 	SubTarget     frontier.Key
 	Since, Before int32
+	// Retrace, unless it is zero, asks for another trace of the same input, for the sake of step Before.
+	Retrace executor.Thinning
 }
 
 // Reset empties the proposal and keeps its memory.
 func (p *Proposal) Reset() {
 	p.Inputs.Reset()
+	p.Retrace = executor.Thinning{}
 	p.Origins, p.SubTarget = p.Origins[:0], frontier.Key{}
 }
 

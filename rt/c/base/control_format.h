@@ -93,6 +93,8 @@ struct cg_request {
 
     uint64_t time_limit; /* of each run, in nanoseconds of processor time */
     uint64_t horizon;    /* if not zero, a traced run is stopped soon after so many steps */
+    uint32_t site_budget, site_budget_from, later_site_budget; /* see cg_thinning_begin */
+    uint32_t unused;
 };
 
 struct cg_progress {

@@ -138,6 +138,7 @@ enum cg_cause {
     CG_LOSS_TABLE,       /* too large, or of unknown extent */
     CG_LOSS_OVERWRITTEN,
     CG_LOSS_FORMAT, /* a conversion of scanf or printf that is not modelled */
+    CG_LOSS_THINNED, /* a hot site gives no labels or events until the path's length is value */
 };
 
 struct cg_event {

@@ -155,12 +155,8 @@ struct cg_term cg_input_char(int64_t offset) {
 }
 
 static void label_bytes(uint8_t *to, size_t offset, size_t size) {
-    cg_label first = cg_reserve_records(size);
-    if (!first)
-        return;
-    for (size_t i = 0; i < size; i++)
-        cg_trace.records[first + i] = (struct cg_record){CG_INPUT_BYTE, 8, 0, 0, 0, offset + i, to[i]};
-    cg_shadow_store_run(to, size, first);
+    if (cg_trace.labelling)
+        cg_shadow_store_input(to, size, offset);
 }
 
 void cg_input_label(void *to, int64_t offset, size_t size) {

@@ -17,6 +17,7 @@
 #include "reserve.h"
 #include "shadow.h"
 #include "snapshot.h"
+#include "thinning.h"
 #include "trace.h"
 #include "watch.h"
 
@@ -77,6 +78,7 @@ static void begin_run(void) {
     /* Only a restore or an exit can clean up after a run that stops halfway. */
     cg_set_mode(request->mode, request->flags & CG_EARLY_STOP && cg_control.isolation != CG_LOOP);
     if (request->mode != CG_LEAN) {
+        cg_thinning_begin(request->site_budget, request->site_budget_from, request->later_site_budget);
         int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
         cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
         if (request->horizon)

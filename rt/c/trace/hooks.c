@@ -1,6 +1,7 @@
 /* The interpreter of the programs that full bodies hand over. hooks.h describes the steps. */
 #include "hooks_internal.h"
 #include "module.h"
+#include "thinning.h"
 #include "watch.h"
 
 struct machine {
@@ -285,10 +286,19 @@ STEP void run_value_step(struct machine *m, unsigned step) {
     }
 }
 
+#define BIT(step) (1ull << CG_STEP_##step)
+
+/* A program without these steps may be left out, which only makes values concrete. */
+static const uint64_t needed_steps = BIT(STORE) | BIT(COPY) | BIT(FILL) | BIT(STORE_IMAGE) | BIT(ADD_OBJECT) | BIT(RELEASE) |
+                                     BIT(FORGET_CALL) | BIT(ENTER) | BIT(RETURNED) | BIT(VA_START) | BIT(STOP) |
+                                     BIT(REPLACE_OBJECT) | BIT(PUT_ARGUMENT) | BIT(WATCH);
+
 uint64_t cg_interpret(const uint8_t *program, const uint64_t *slots) {
     struct cg_scalar stack[CG_MAX_DEPTH];
     struct machine m = {.next = program, .slots = slots, .top = stack};
+    uint64_t steps = 0;
     for (unsigned step; (step = *m.next++) != CG_STEP_END;) {
+        steps |= 1ull << step;
         if (step < CG_STEP_LOAD)
             run_value_step(&m, step);
         else if (step < CG_STEP_ADD_OBJECT)
@@ -296,5 +306,8 @@ uint64_t cg_interpret(const uint8_t *program, const uint64_t *slots) {
         else
             run_frame_step(&m, step);
     }
+    /* The filter also sends loads here that lie next to labels. */
+    if (!(steps & needed_steps) && (!(steps & BIT(LOAD)) || m.answer || stack->label))
+        cg_thinning_count(program);
     return m.answer;
 }

@@ -5,6 +5,7 @@
 #include "kernel.h"
 #include "module.h"
 #include "reserve.h"
+#include "thinning.h"
 
 #define LIES_AT(field, offset) \
     _Static_assert(offsetof(struct cg_hot, field) == offsetof(struct cg_hot, filter) + (offset), #field)
@@ -19,19 +20,43 @@ LIES_AT(outer_dead, CG_HOT_OUTER_DEAD);
 LIES_AT(horizon, CG_HOT_HORIZON);
 LIES_AT(watching, CG_HOT_WATCHING);
 _Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
+_Static_assert(offsetof(struct cg_site, until) == 8, "layout");
 
 /* Address space only, with room for a wide test of the last count. */
 #define FILTER_SIZE (((size_t)1 << 32) + CG_PAGE)
 #define MAX_MODULE_BLOCKS ((size_t)1 << 26)
 
+#define SITES (CG_HOT_RUN - CG_SITES_SIZE) /* their offset in the segment */
+#define SIZE_BEFORE_FILTER (CG_SITES_SIZE + CG_PAGE)
+#define QUOTE(text) #text
+#define TEXT(macro) QUOTE(macro)
+
 struct cg_hot *cg_hot;
 
 /* Runs the program at r11, whose slots lie in the red zone below the return address, and answers
    in r11. It keeps all other registers but the flags and what AVX adds, so that a hook costs
-   the concrete path no spill. */
+   the concrete path no spill. A site that is paused gets zero at once. */
 __attribute__((naked)) static void run_program(void) {
     __asm__("sub $128, %rsp\n"
             ".cfi_adjust_cfa_offset 128\n"
+            "mov %rax, -8(%rsp)\n"
+            "mov %r11d, %eax\n"
+            "and $" TEXT(CG_SITE_MASK) ", %eax\n"
+            "cmp %r11, %gs:" TEXT(SITES) "(%rax)\n"
+            "jne 2f\n"
+            "mov %r11, -16(%rsp)\n"
+            "mov %gs:" TEXT(SITES) "+8(%rax), %eax\n"
+            "mov %gs:" TEXT(CG_HOT_HEADER) ", %r11\n"
+            "cmp %eax, " TEXT(CG_HEADER_PATH_LENGTH) "(%r11)\n"
+            "jae 1f\n"
+            "mov -8(%rsp), %rax\n"
+            "xor %r11d, %r11d\n"
+            "add $128, %rsp\n"
+            ".cfi_adjust_cfa_offset -128\n"
+            "ret\n"
+            ".cfi_adjust_cfa_offset 128\n"
+            "1: mov -16(%rsp), %r11\n"
+            "2: mov -8(%rsp), %rax\n"
             "push %rbp\n"
             ".cfi_adjust_cfa_offset 8\n"
             ".cfi_rel_offset %rbp, 0\n"
@@ -64,10 +89,10 @@ __attribute__((naked)) static void run_program(void) {
 }
 
 bool cg_hooks_init(void) {
-    uint8_t *memory = cg_reserve(CG_PAGE + FILTER_SIZE + MAX_MODULE_BLOCKS);
+    uint8_t *memory = cg_reserve(SIZE_BEFORE_FILTER + FILTER_SIZE + MAX_MODULE_BLOCKS);
     if (!memory)
         return false;
-    cg_hot = (struct cg_hot *)(memory + CG_PAGE) - 1;
+    cg_hot = (struct cg_hot *)(memory + SIZE_BEFORE_FILTER) - 1;
     cg_hot->run = run_program;
     cg_hot->zeros = cg_hot->filter + FILTER_SIZE;
     cg_hooks_end();

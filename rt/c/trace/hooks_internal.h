@@ -39,7 +39,8 @@ void cg_apply(unsigned op, unsigned width, struct cg_scalar *operands);
 struct cg_cell {
     cg_label label;
     uint8_t index, byte;
-    uint16_t unused;
+    /* The byte is the input's, at offset label - 1. It gets its record when it is first read, as most never are. */
+    uint16_t is_input;
 };
 
 /* shadow.c. Reading drops the labels of bytes that have changed, and reports whether any are left. */

@@ -93,14 +93,31 @@ void cg_shadow_reset(void) {
     cg_hot->pending = 0;
 }
 
-static void set_cell(struct page *page, size_t offset, struct cg_cell cell) {
-    int change = (cell.label != 0) - (page->cells[offset].label != 0);
-    page->cells[offset] = cell;
-    *filter_of(page->base + offset) += change;
-    if (change > 0 && offset < page->low)
-        page->low = offset;
-    if (change > 0 && offset >= page->high)
-        page->high = offset + 1;
+static void widen(struct page *page, size_t offset, size_t size) {
+    page->low = smaller(page->low, offset);
+    page->high = larger(page->high, offset + size);
+}
+
+static void set_cells(struct page *page, size_t offset, const struct cg_cell *restrict cells, size_t size) {
+    struct cg_cell *restrict old = page->cells + offset;
+    uint8_t *restrict filter = filter_of(page->base + offset);
+    cg_label any = 0;
+    for (size_t i = 0; i < size; i++) {
+        filter[i] += (cells[i].label != 0) - (old[i].label != 0);
+        old[i] = cells[i];
+        any |= cells[i].label;
+    }
+    if (any)
+        widen(page, offset, size);
+}
+
+static void clear_cells(struct page *page, size_t offset, size_t size) {
+    struct cg_cell *restrict cells = page->cells + offset;
+    uint8_t *restrict filter = filter_of(page->base + offset);
+    for (size_t i = 0; i < size; i++) {
+        filter[i] -= cells[i].label != 0;
+        cells[i].label = 0;
+    }
 }
 
 static bool any_labelled(const struct cg_cell *cells, size_t size) {
@@ -116,8 +133,8 @@ void cg_shadow_write(uintptr_t address, const struct cg_cell *cells, size_t size
         struct page *page = find_page(address);
         if (!page && any_labelled(cells, n))
             page = add_page(address);
-        for (size_t i = 0; page && i < n; i++)
-            set_cell(page, offset_of(address) + i, cells[i]);
+        if (page)
+            set_cells(page, offset_of(address), cells, n);
     }
 }
 
@@ -150,6 +167,12 @@ bool cg_shadow_read(struct cg_cell *cells, const void *address, size_t size) {
         return false;
     const uint8_t *bytes = address;
     bool changed = false;
+    for (struct cg_cell *cell = cells; cell < cells + size; cell++) {
+        if (cell->label && cell->is_input) {
+            *cell = (struct cg_cell){.label = cg_record(CG_INPUT_BYTE, 8, 0, 0, 0, cell->label - 1, cell->byte), .byte = cell->byte};
+            changed = true;
+        }
+    }
     for (size_t i = 0; i < size; i++) {
         if (cells[i].label && (cells[i].byte != bytes[i] || !cg_trace.labelling)) {
             drop_value(cells, size, i);
@@ -189,16 +212,6 @@ void cg_shadow_store(void *address, size_t size, cg_label label) {
     cg_shadow_write((uintptr_t)address, cells, size);
 }
 
-void cg_shadow_store_run(void *address, size_t size, cg_label first) {
-    if (!first) {
-        cg_shadow_clear(address, size);
-        return;
-    }
-    const uint8_t *bytes = address;
-    for (size_t i = 0; i < size; i++)
-        cg_shadow_write((uintptr_t)(bytes + i), &(struct cg_cell){.label = first + i, .byte = bytes[i]}, 1);
-}
-
 /* Finds the first labelled byte in [address, end), or returns end. */
 static uintptr_t next_labelled(uintptr_t address, uintptr_t end) {
     while (address < end && address >> REGION_BITS < NUM_REGIONS) {
@@ -234,8 +247,33 @@ void cg_shadow_clear(void *address, size_t size) {
     uintptr_t at = (uintptr_t)address, end = end_of(address, size);
     while ((at = next_labelled(at, end)) < end) {
         struct page *page = find_page(at);
-        for (uintptr_t stop = smaller(end, page->base + page->high); at < stop; at++)
-            set_cell(page, offset_of(at), (struct cg_cell){0});
+        size_t n = smaller(end, page->base + page->high) - at;
+        clear_cells(page, offset_of(at), n);
+        at += n;
+    }
+}
+
+/* As words, cells are written many at a time. */
+typedef uint64_t cell_word __attribute__((may_alias));
+
+static void fill_with_input(cell_word *restrict cells, uint8_t *restrict filter, const uint8_t *bytes, size_t size, uint32_t offset) {
+    uint64_t first = offset + 1 + (1ull << 8 * offsetof(struct cg_cell, is_input));
+    for (size_t i = 0; i < size; i++)
+        cells[i] = first + i + ((uint64_t)bytes[i] << 8 * offsetof(struct cg_cell, byte));
+    for (size_t i = 0; i < size; i++)
+        filter[i]++;
+}
+
+void cg_shadow_store_input(void *address, size_t size, uint32_t offset) {
+    cg_shadow_clear(address, size);
+    uintptr_t at = (uintptr_t)address;
+    for (size_t n; tables && size; at += n, offset += n, size -= n) {
+        n = smaller(size, rest_of_page(at));
+        struct page *page = find_page(at);
+        if (!page && !(page = add_page(at)))
+            return;
+        widen(page, offset_of(at), n);
+        fill_with_input((cell_word *)&page->cells[offset_of(at)], filter_of(at), (const uint8_t *)at, n, offset);
     }
 }
 

@@ -25,8 +25,8 @@ void cg_shadow_reset(void);
 /* Labels size bytes (at most 16) with a little-endian value that is 8*size bits wide. Zero clears them. */
 void cg_shadow_store(void *address, size_t size, cg_label label);
 
-/* Gives byte i the 8-bit label first+i. */
-void cg_shadow_store_run(void *address, size_t size, cg_label first);
+/* Labels bytes as the input's from an offset on. */
+void cg_shadow_store_input(void *address, size_t size, uint32_t offset);
 
 /* Moves labels as memmove moves bytes. The bytes at from are not read, so realloc may have freed them. */
 void cg_shadow_copy(void *to, const void *from, size_t size);

@@ -88,10 +88,10 @@ static inline uint32_t claim(uint32_t *used, size_t count, uint32_t limit) {
     }
 }
 
-cg_label cg_reserve_records(size_t count) {
+static cg_label reserve_record(void) {
     if (!cg_trace.labelling)
         return 0;
-    uint32_t first = claim(&cg_trace.header->num_records, count, cg_trace.max_records);
+    uint32_t first = claim(&cg_trace.header->num_records, 1, cg_trace.max_records);
     if (first != NO_ROOM)
         return first;
     cut();
@@ -107,7 +107,7 @@ void *cg_reserve_data(size_t size) {
 
 cg_label cg_record(unsigned op, unsigned width, cg_label a, cg_label b, cg_label c, uint64_t constant,
                    uint64_t value) {
-    cg_label label = cg_reserve_records(1);
+    cg_label label = reserve_record();
     if (label)
         cg_trace.records[label] = (struct cg_record){op, width, a, b, c, constant, value & cg_mask(width)};
     return label;

@@ -72,8 +72,6 @@ cg_label cg_ternary(unsigned op, unsigned width, cg_label a, uint64_t a_value, c
 cg_label cg_extract(cg_label a, unsigned low_bit, unsigned width, uint64_t value);
 cg_label cg_constant(unsigned width, uint64_t value);
 
-/* Appends count records with consecutive labels for the caller to fill in. Returns the first, or zero. */
-cg_label cg_reserve_records(size_t count);
 /* Takes size bytes of the data, aligned to 8. Returns NULL, without ending the trace, if they are not there. */
 void *cg_reserve_data(size_t size);
 static inline uint64_t cg_data_offset(const void *data) { return (const uint8_t *)data - cg_trace.data; }

@@ -93,6 +93,13 @@ func (b *Builder) Branch(condition trace.Label) *Builder {
 	return b.Event(trace.Event{Kind: trace.Branch, Label: condition})
 }
 
+// Pause has a hot site go without labels from the last block entered, for so many steps.
+func (b *Builder) Pause(steps int) *Builder {
+	b.Event(trace.Event{Kind: trace.Loss, Cause: trace.Thinned})
+	b.events[len(b.events)-1].Value = uint64(len(b.path) + steps)
+	return b
+}
+
 var serial atomic.Uint64
 
 // Run returns the run so far.
