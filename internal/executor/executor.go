@@ -16,13 +16,14 @@ import (
 
 // Executor runs one program, one input at a time.
 type Executor struct {
-	config    Config
-	path      string
-	memory    *memory
-	workspace *workspace
-	server    *server // nil when it has to be started again
-	policy    policy
-	stats     Stats
+	config     Config
+	path       string
+	memory     *memory
+	workspace  *workspace
+	server     *server // nil when it has to be started again
+	policy     policy
+	resumption resumption
+	stats      Stats
 
 	interrupted atomic.Bool
 	// lazyBinding is set for a program that does not load with all its symbols bound.
@@ -102,7 +103,12 @@ func (e *Executor) Interrupt() { e.interrupted.Store(true) }
 // that make a Hit. Missing entries are zero, so nil colours never stop a run.
 func (e *Executor) Aim(colours []uint8, guided []bool, probes []int32) {
 	m := e.memory
-	clear(m.colours[copy(m.colours, colours):])
+	if e.resumption.on && m.widens(colours, guided, probes) {
+		e.dropCheckpoints()
+	}
+	if clear(m.colours[copy(m.colours, colours):]); e.resumption.on {
+		m.markCalls(e.config.Graph)
+	}
 	clear(m.guided)
 	for function, on := range guided {
 		if on {

@@ -7,9 +7,13 @@ const (
 	requestAlone = 128 << iota
 	requestBacktrace
 	requestMustFinish
+	requestResume
 )
 
 const requestWatch = 1 << 16
+
+// More bits of a block's colour.
+const colourEnters, colourReturns = 64, 128
 
 // foundSanitizer is a bit of rt.Progress.Findings.
 const foundSanitizer = 32

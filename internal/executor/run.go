@@ -84,6 +84,13 @@ func (e *Executor) advance(j job) error {
 	if isolation == rt.IsolateBySnapshot && !e.policy.checked && (j.batch || e.stats.Runs >= runsBeforeCheck) {
 		return e.checkSnapshot(j)
 	}
+	if isolation == rt.IsolateBySnapshot && e.resumption.checkIsDue() {
+		_, err := e.checkResuming(j)
+		return err
+	}
+	if e.resumption.on {
+		j.flags |= requestResume
+	}
 	startupHit := j.mode != Lean && e.watchesStartup()
 	if isolation == rt.IsolateByFork || startupHit {
 		j.end = j.first + 1
@@ -171,7 +178,7 @@ func (e *Executor) addStartupProbes(hit bool) {
 func (e *Executor) checkSnapshot(j job) error {
 	e.policy.checked = true
 	j.mode, j.end, j.flags = Lean, j.first+1, rt.RequestNoNovelty
-	j.timeLimit += killAllowance
+	j.timeLimit += killAllowance + e.resumption.allowance
 	var results []Result
 	for _, isolation := range []uint32{rt.IsolateBySnapshot, rt.IsolateBySnapshot, rt.IsolateByFork, rt.IsolateByFork} {
 		end, err := e.request(j, isolation)
@@ -256,7 +263,7 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 
 // supervise waits for the reply to a request, and holds each of its runs to the limits.
 func (e *Executor) supervise(s *server, j job) (ending, error) {
-	w := watch{timeLimit: j.timeLimit + killAllowance, memoryLimit: e.config.MemoryLimit}
+	w := watch{timeLimit: j.timeLimit + killAllowance + e.resumption.allowance, memoryLimit: e.config.MemoryLimit}
 	if s.isolation == rt.IsolateBySnapshot {
 		w.timeLimit += j.timeLimit // the runner times itself out, unless it sleeps
 	}

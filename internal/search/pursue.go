@@ -68,8 +68,9 @@ type nearest struct {
 
 var inputSeed = maphash.MakeSeed()
 
-func (j *job) pursue(start *run.Case, plan pursuitPlan) {
-	if r, _ := j.trace(start, 0); r != nil {
+// pursue starts from a test case, which was picked for running some blocks.
+func (j *job) pursue(start *run.Case, plan pursuitPlan, blocks ...int32) {
+	if r, _ := j.traceThrough(start, blocks); r != nil {
 		j.pursueFrom(r, plan)
 	}
 }

@@ -105,7 +105,7 @@ func (p *pursuit) firstProposal(stage move.Stage, request *move.Request, away di
 // serve finds an input that gets nearer to a sub-target between two steps.
 func (p *pursuit) serve(sub frontier.SubTarget, since, before int32) (choice, bool) {
 	depth := len(p.subTargets)
-	if depth >= schedule.MostNestedSubTargets {
+	if depth >= schedule.MostNestedSubTargets || !p.guide.Affords(sub.Key) {
 		return choice{}, false
 	}
 	g := p.guide.Goal(sub.Key)

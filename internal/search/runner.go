@@ -34,6 +34,8 @@ type runner struct {
 	claims
 
 	unvisited []waiting
+	// preludes counts the traces that had a long one.
+	preludes int
 	// gain totals the worth of what this job has found, and foundAt is when it last found anything.
 	gain    float64
 	foundAt time.Duration
@@ -43,7 +45,7 @@ func (s *Search) newRunner(ctx context.Context, exec *executor.Executor, guide *
 	r := &runner{
 		Search: s, ctx: ctx, exec: exec, guide: guide, clock: guide.Clock,
 		limits: schedule.Limits{Clock: guide.Clock, Fixed: s.options.Run.TimeLimit},
-		tracer: tracer{losses: map[Loss]int64{}},
+		tracer: tracer{losses: map[Loss]int64{}, awaited: make([]bool, len(s.cfg.Blocks))},
 		claims: claims{judge: verdict.New(s.cfg.Program, exec), crashed: map[int32]bool{}, failedCrashes: map[uint64]int{}},
 	}
 	for _, t := range s.Frontier.Targets {

@@ -25,6 +25,7 @@ type tracer struct {
 	// releaseAt, if not zero, is when to give back the memory of a huge trace.
 	releaseAt time.Duration
 	losses    map[Loss]int64
+	awaited   []bool // by block; scratch
 }
 
 // hold keeps a run beyond the next traced one, unless it would cost more to copy than to make again. Nil keeps none.
@@ -72,7 +73,7 @@ func (r *runner) releaseHugeTrace() bool {
 	if r.releaseAt == 0 || r.clock.Now() < r.releaseAt {
 		return false
 	}
-	r.tracer = tracer{serial: r.serial, losses: r.losses}
+	r.tracer = tracer{serial: r.serial, losses: r.losses, awaited: r.awaited}
 	r.guide.Release()
 	r.exec.DropTrace()
 	go debug.FreeOSMemory() // by then the caller has let go too
@@ -107,6 +108,9 @@ func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel
 	if traced == nil {
 		return nil, false
 	}
+	if r.triesResuming(traced, cut) {
+		return r.trace(c, usual)
+	}
 	r.countLosses(&traced.Trace)
 	switch {
 	case !cut:
@@ -121,6 +125,26 @@ func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel
 		return nil, novel
 	}
 	return traced, novel
+}
+
+// triesResuming has runs skip their prelude, if this one has a long one. It reports whether that has cost the trace.
+func (r *runner) triesResuming(traced *run.Run, cut bool) bool {
+	const mostTries = 1 << 8
+	if r.preludes >= mostTries || len(traced.Path) < executor.ShortestPrelude || traced.Hit || len(traced.Input) == 0 {
+		return false
+	}
+	if first := traced.FirstRead(); first < executor.ShortestPrelude || first == len(traced.Path) && !cut {
+		return false
+	}
+	if r.preludes++; r.preludes&(r.preludes-1) != 0 || r.preludes == 2 { // the second is the first again
+		return false
+	}
+	r.allow(traced.Case, 0, executor.Traced)
+	resumes, err := r.exec.TryResuming(traced.Input)
+	if r.check(err); resumes {
+		r.preludes = mostTries
+	}
+	return true
 }
 
 func (r *runner) countLosses(t *trace.Trace) {
@@ -142,7 +166,10 @@ func (r *runner) lookBeyond(traced *run.Run, usual time.Duration) (_ *run.Run, n
 		r.examine(c, false)
 	}
 	novel, nearest, ok := r.runWhole(c, usual)
-	for cut := true; ok && cut && r.nearestInTrace(traced) > nearest; {
+	for cut := true; ok && cut; {
+		if away, _ := r.nearestInTrace(traced); away <= nearest {
+			break
+		}
 		c.Steps.Store(int32(len(traced.Path) * schedule.TraceGrowth))
 		traced, cut = r.traceUpToLimit(c, usual*schedule.TraceGrowth)
 		ok = traced != nil && traced.Outcome != executor.TimedOut && r.working()
@@ -183,10 +210,45 @@ func (r *runner) runWhole(c *run.Case, usual time.Duration) (novel bool, nearest
 	return novel, nearest, r.working()
 }
 
-func (r *runner) nearestInTrace(traced *run.Run) distance.Distance {
-	nearest := distance.Far
-	for _, block := range traced.Path {
-		nearest = min(nearest, r.guide.Focus.Plain[block])
+// nearestInTrace returns how near a run comes to the focus, and the step at which it first does.
+func (r *runner) nearestInTrace(traced *run.Run) (nearest distance.Distance, at int) {
+	nearest, plain := distance.Far, r.guide.Focus.Plain
+	for step, block := range traced.Path {
+		if plain[block] < nearest {
+			nearest, at = plain[block], step
+		}
 	}
-	return nearest
+	return nearest, at
+}
+
+// traceThrough traces a test case until it has entered some blocks, if its run does. It returns the step of the last.
+func (r *runner) traceThrough(c *run.Case, blocks []int32) (traced *run.Run, last int) {
+	for steps := 0; ; {
+		if traced, _ = r.trace(c, 0); traced == nil {
+			return nil, 0
+		}
+		last, all := r.lastEntered(traced.Path, blocks)
+		if !traced.Trace.Cut || len(traced.Path) <= steps || len(traced.Path) >= schedule.LongTrace || all && 3*last < 2*len(traced.Path) {
+			return traced, last
+		}
+		steps = len(traced.Path)
+		c.Steps.Store(int32(steps * schedule.TraceGrowth))
+	}
+}
+
+// lastEntered returns the step by which a path has entered as many of some blocks as it does, and whether that is all.
+func (t *tracer) lastEntered(path, blocks []int32) (last int, all bool) {
+	for _, block := range blocks {
+		t.awaited[block] = true
+	}
+	left := len(blocks)
+	for step := 0; step < len(path) && left > 0; step++ {
+		if block := path[step]; t.awaited[block] {
+			t.awaited[block], last, left = false, step, left-1
+		}
+	}
+	for _, block := range blocks {
+		t.awaited[block] = false
+	}
+	return last, left == 0
 }

@@ -69,10 +69,12 @@ func (j *job) visitNew() {
 		return
 	}
 	j.measure(e)
-	r, _ := j.trace(e.Case, 0)
+	r, last := j.traceThrough(e.Case, e.FirstBlocks())
 	if r == nil {
 		return
 	}
+	_, nearest := j.nearestInTrace(r)
+	e.Steps.Store(int32(schedule.TraceMargin*max(last, nearest) + 1))
 	var later []*run.Case // a traced run would take the place of r
 	for i := range j.moves {
 		m := &j.moves[i]
@@ -112,7 +114,7 @@ func (j *job) giveTurn(m *listedMove) {
 	pick := j.guide.Affordable(m.Pick)
 	var r *run.Run
 	if !m.Untraced {
-		if r, _ = j.trace(pick.Case, 0); r == nil {
+		if r, _ = j.traceThrough(pick.Case, pick.Blocks); r == nil {
 			return
 		}
 	} else {
@@ -143,9 +145,12 @@ func (j *job) pursuePick(pick goal.Pick) {
 	}
 	plan := pursuitPlan{patience: j.patience(), bold: true}
 	if pick.Via.Kind != 0 {
+		if !j.guide.Affords(pick.Via) {
+			return
+		}
 		plan.via = j.guide.Goal(pick.Via)
 	}
-	j.pursue(pick.Case, plan)
+	j.pursue(pick.Case, plan, pick.Blocks...)
 }
 
 // patience makes most pursuits short, and a few very long.
@@ -177,6 +182,6 @@ func (j *job) attemptNextTarget() {
 		return
 	}
 	if e := j.guide.Corpus.Holder(block, j.guide.Random); e != nil {
-		j.pursue(e.Case, pursuitPlan{patience: schedule.FirstPatience, target: t, only: g})
+		j.pursue(e.Case, pursuitPlan{patience: schedule.FirstPatience, target: t, only: g}, block)
 	}
 }

@@ -110,10 +110,13 @@ func nameOf(names []string, index int) string {
 }
 
 // decodeEvents keeps the events that make sense.
-func (t *Trace) decodeEvents(raw []rt.Event) {
+func (t *Trace) decodeEvents(raw []rt.Event, firstStep uint32) {
 	events := slices.Grow(t.Events, len(raw))[:len(raw)]
 	kept := 0
 	for _, from := range raw {
+		if from.Step -= firstStep; from.Kind == rt.EventLoss && Cause(from.Detail) == Thinned {
+			from.Value -= uint64(firstStep)
+		}
 		if from.Kind > rt.EventLoss {
 			t.decodeComparison(&from)
 		} else if t.decodeEvent(&events[kept], &from) {

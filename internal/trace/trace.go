@@ -86,8 +86,15 @@ func (t *Trace) Decode(region, input []byte, numBlocks int) {
 	t.Cut = t.header.Flags&rt.TraceCut != 0 || int(t.header.PathLength) >= len(parts.path)
 	t.records = prefix(parts.records, t.header.NumRecords)
 	t.data = prefix(parts.data, t.header.DataSize)
-	t.decodePath(prefix(parts.path, t.header.PathLength), numBlocks)
-	t.decodeEvents(prefix(parts.events, t.header.NumEvents))
+	path := prefix(parts.path, t.header.PathLength)
+	first := min(FirstStep(region), len(path))
+	t.decodePath(path[first:], numBlocks)
+	t.decodeEvents(prefix(parts.events, t.header.NumEvents), uint32(first))
+}
+
+// FirstStep returns how many steps the runtime has dropped from the path in a region.
+func FirstStep(region []byte) int {
+	return int(view[uint32](region[unsafe.Sizeof(rt.TraceHeader{}):])[0])
 }
 
 // Detach copies what the trace has in the region, so that it outlives the next run.

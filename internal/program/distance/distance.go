@@ -64,11 +64,15 @@ type Colourer struct {
 	entered map[int32][]int32 // the reverse
 	buckets [][]int32
 	forward []int32 // by block: its place in a reverse postorder of its function; 0 until needed
+	decides []bool  // likewise
 }
 
 // NewColourer returns a colourer that knows no runs yet.
 func NewColourer(cfg *CFG) *Colourer {
-	return &Colourer{CFG: cfg, learnt: map[int32][]int32{}, entered: map[int32][]int32{}, forward: make([]int32, len(cfg.Blocks))}
+	return &Colourer{
+		CFG: cfg, learnt: map[int32][]int32{}, entered: map[int32][]int32{},
+		forward: make([]int32, len(cfg.Blocks)), decides: make([]bool, len(cfg.Blocks)),
+	}
 }
 
 // Learn notes that a run entered a function from an open call.
@@ -98,10 +102,14 @@ func (p *Colourer) Colour(table *Table, sources []Source, radius Distance) {
 	}
 	p.drain(table.Local, func(block int32, distance Distance) {
 		table.Blocks = append(table.Blocks, block)
-		for _, before := range p.Predecessors(block) {
-			relax(before, distance.Plus(p.EdgeCost(before, block)))
+		predecessors := p.Predecessors(block)
+		for _, before := range predecessors {
+			if table.Local[before] > distance {
+				relax(before, distance.Plus(p.EdgeCost(before, block)))
+			}
 		}
-		if fn := p.Blocks[block].Func; p.IsEntry(block) {
+		if len(predecessors) == 0 && p.IsEntry(block) {
+			fn := p.Blocks[block].Func
 			for _, callers := range [][]int32{p.Callers(fn), p.learnt[fn]} {
 				for _, call := range callers {
 					relax(call, distance.Plus(callCost))
@@ -178,32 +186,28 @@ func (p *Colourer) drain(distances []Distance, settle func(block int32, distance
 
 // EdgeCost is the cost of going from a block to one of its successors.
 func (p *Colourer) EdgeCost(from, to int32) Distance {
-	var cost Distance
-	if p.Decides(from) {
-		cost = BranchCost
-		if p.EdgeWeight != nil {
-			cost = p.EdgeWeight(from, to)
-		}
-	} else if p.isReverse(from, to) {
-		cost = loopCost
-		if p.StopAtLoops {
-			cost = Far
-		}
-	}
-	return cost
-}
-
-// isReverse reports whether an edge goes back to the head of a loop.
-func (p *Colourer) isReverse(from, to int32) bool {
-	if p.forward[p.FuncOf(from).Entry] == 0 {
+	if p.forward[from] == 0 && p.forward[p.FuncOf(from).Entry] == 0 {
 		p.order(p.FuncOf(from))
 	}
-	return p.forward[to] <= p.forward[from]
+	switch decides := p.decides[from]; {
+	case decides && p.EdgeWeight != nil:
+		return p.EdgeWeight(from, to)
+	case decides:
+		return BranchCost
+	case p.forward[to] > p.forward[from]:
+		return 0
+	case p.StopAtLoops: // it goes back to the head of a loop
+		return Far
+	}
+	return loopCost
 }
 
 func (p *Colourer) order(fn *graph.Func) {
 	type visit struct{ block, edge int32 }
 	const entered = math.MaxInt32
+	for block := fn.Entry; block < fn.Entry+fn.NumBlocks; block++ {
+		p.decides[block] = p.Decides(block)
+	}
 	next := fn.NumBlocks
 	p.forward[fn.Entry] = entered
 	for stack := []visit{{block: fn.Entry}}; len(stack) > 0; {

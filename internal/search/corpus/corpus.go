@@ -44,6 +44,16 @@ type Fresh struct {
 	First  bool
 }
 
+// FirstBlocks returns the blocks that nothing had run before it.
+func (e *Entry) FirstBlocks() (blocks []int32) {
+	for _, fresh := range e.Fresh {
+		if fresh.First {
+			blocks = append(blocks, fresh.Block)
+		}
+	}
+	return blocks
+}
+
 // Price is what it costs to work on an entry, in nanoseconds.
 func (e *Entry) Price() int64 {
 	const perRun, perByte, forCrashing = 10 * time.Microsecond, 20 * time.Nanosecond, 8

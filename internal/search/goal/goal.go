@@ -74,8 +74,10 @@ type Guide struct {
 
 	byKey    map[frontier.Key]*Goal
 	spreadAt time.Duration
-	along    distance.Along
-	finder   finder
+	// spreading is what the last Spread has cost, and colouring what all sub-targets have.
+	spreading, colouring time.Duration
+	along                distance.Along
+	finder               finder
 
 	approach      Goal
 	approachTable distance.Table
@@ -93,12 +95,19 @@ func (d *Guide) Goal(key frontier.Key) *Goal {
 		g = d.newGoal(key)
 		d.byKey[key] = g
 		d.Recolour(g)
-	} else if age, fair := now-g.colouredAt, d.ColouringTime*schedule.RecolourShare; age > fair*time.Duration(len(d.byKey)) ||
+	} else if age, fair := now-g.colouredAt, d.ColouringTime*schedule.RecolourShare; age > fair*time.Duration(len(d.byKey)) && d.mayColour() ||
 		key.Kind == frontier.Step && g.colouredOn != len(d.Corpus.Entries) && age > fair {
 		d.Recolour(g)
 	}
 	g.usedAt = now
 	return g
+}
+
+// Affords reports whether a sub-target is coloured already, or there is time to colour it.
+func (d *Guide) Affords(key frontier.Key) bool { return d.byKey[key] != nil || d.mayColour() }
+
+func (d *Guide) mayColour() bool {
+	return d.colouring < schedule.FreeColouring+d.Clock.Now()/schedule.ColouringShare
 }
 
 func (d *Guide) newGoal(key frontier.Key) *Goal {
@@ -199,6 +208,9 @@ func (d *Guide) Recolour(g *Goal) {
 		d.Clock.Charge(len(leg.Blocks), schedule.CostPerBlock)
 	}
 	g.colouredAt, g.colouredOn, g.nearOn = d.Clock.Now(), len(d.Corpus.Entries), -1
+	if g.Key.Kind != frontier.Step {
+		d.colouring += g.colouredAt - began
+	}
 	d.ColouringTime = (3*d.ColouringTime + g.colouredAt - began) / 4
 }
 
@@ -236,9 +248,10 @@ func (d *Guide) Blame(from, to int32) []flow.Suspect {
 func (d *Guide) SetFocus(t *frontier.Target) {
 	const cheapestColouring = 50 * time.Microsecond
 	g := d.Step(t, t.LastStep())
-	if g == d.Focus && d.Clock.Now()-d.spreadAt < 4*schedule.RecolourShare*max(d.ColouringTime, cheapestColouring) {
+	if g == d.Focus && d.Clock.Now()-d.spreadAt < 4*schedule.RecolourShare*max(d.ColouringTime, d.spreading/2, cheapestColouring) {
 		return
 	}
+	began := d.Clock.Now()
 	d.Target, d.Focus = t, g
 	spread := d.Colourer.Spread(g.table(), d.Spread)
 	attract := func(other *Goal, handicap distance.Distance) {
@@ -256,6 +269,7 @@ func (d *Guide) SetFocus(t *frontier.Target) {
 		attract(d.Step(t, step), distance.BranchCost)
 	}
 	d.Spread, d.spreadAt = spread, d.Clock.Now()
+	d.spreading = d.spreadAt - began
 	d.Epoch++
 }
 

@@ -20,6 +20,8 @@ type Pick struct {
 	Near bool
 	// Via, unless it is zero, is the sub-target or the edge that it was picked for.
 	Via frontier.Key
+	// Blocks lists those of its run that it was picked for.
+	Blocks []int32
 }
 
 // Affordable draws inputs until one is worth its price, and returns the cheapest drawn if none is.
@@ -76,10 +78,12 @@ func (d *Guide) PickNear() Pick {
 		if other := subs[d.Random.IntN(len(subs))]; other.Distance < sub.Distance {
 			sub = other
 		}
-		g, pick.Via = d.Goal(sub.Key), sub.Key
+		if d.Affords(sub.Key) {
+			g, pick.Via = d.Goal(sub.Key), sub.Key
+		}
 	}
 	if block := d.nearBlock(g, 4<<(2*d.Random.IntN(3))); block != graph.None {
-		pick.Entry = d.Corpus.Holder(block, d.Random)
+		pick.Entry, pick.Blocks = d.Corpus.Holder(block, d.Random), []int32{block}
 	}
 	if pick.Entry == nil {
 		pick.Entry = d.Corpus.Entries[d.Random.IntN(len(d.Corpus.Entries))]
@@ -115,7 +119,7 @@ func (d *Guide) PickOpenEdge() Pick {
 		return Pick{}
 	}
 	d.Frontier.Edge(best).Pick()
-	return Pick{Entry: d.Corpus.Holder(sibling, d.Random), Near: true, Via: frontier.Key{Kind: frontier.Block, A: best}}
+	return Pick{Entry: d.Corpus.Holder(sibling, d.Random), Near: true, Via: frontier.Key{Kind: frontier.Block, A: best}, Blocks: []int32{sibling}}
 }
 
 // PickYoung holds a tournament for an input that has had few turns and is near, cheap and recent.
@@ -150,7 +154,7 @@ func (d *Guide) PickRare() Pick {
 			rarest = block
 		}
 	}
-	return Pick{Entry: d.Corpus.Holder(rarest, d.Random)}
+	return Pick{Entry: d.Corpus.Holder(rarest, d.Random), Blocks: []int32{rarest}}
 }
 
 // Approach finds out cheaply whether the corpus has come within a few branches of a target's place. It returns

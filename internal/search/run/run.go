@@ -25,7 +25,7 @@ type Case struct {
 	Move int
 	// RanWhole means that what lies beyond the end of its trace has had a look.
 	RanWhole atomic.Bool
-	// Steps is how long a trace it, or an ancestor, has needed to come to its nearest point.
+	// Steps is how long a trace it, or an ancestor, needs to show what it is wanted for, or zero if that is unknown.
 	Steps atomic.Int32
 	// Waits is how long it, or an ancestor, has been seen to make the program sleep. It is set before the case is shared.
 	Waits time.Duration
@@ -127,6 +127,16 @@ func (r *Run) FirstUse() int32 {
 		return 0
 	}
 	return r.Trace.Events[0].Step
+}
+
+// FirstRead returns the step at which the run first depends on a byte of its input, or the length of its path.
+func (r *Run) FirstRead() int {
+	for i := range r.Trace.Events {
+		if span := r.Trace.Span(r.Trace.Events[i].Label); span.First <= span.Last {
+			return int(r.Trace.Events[i].Step)
+		}
+	}
+	return len(r.Trace.Path)
 }
 
 // ChangedBytes appends the offsets at which two inputs differ, as far as both go.

@@ -13,6 +13,8 @@ type Limits struct {
 	Fixed time.Duration
 	// Slowest is the time of the slowest input that is known to matter, or zero until the seeds have run.
 	Slowest time.Duration
+
+	traces int
 }
 
 // Ceiling is the limit for an input that is known to be worth running.
@@ -39,7 +41,10 @@ func (l *Limits) For(took time.Duration, mode executor.Mode) time.Duration {
 	return min(l.Ceiling(), max(shortestLimit, tight))
 }
 
-// Trace returns how many steps to trace of an input that has needed so many.
+// Trace returns how many steps to trace of an input that has needed so many, or zero if that is unknown.
 func (l *Limits) Trace(needed int) int {
-	return max(shortestTrace, needed, min(int(l.Clock.Now()/agePerStep), usualTrace))
+	if l.traces++; needed == 0 || l.traces%longTraceEvery == 0 {
+		return max(firstTrace, needed, min(int(l.Clock.Now()/agePerStep), LongTrace))
+	}
+	return max(shortestTrace, needed)
 }

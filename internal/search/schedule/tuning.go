@@ -44,6 +44,9 @@ const (
 	FocusTime = 20 * time.Millisecond
 	// RecolourShare keeps colouring under this fraction of a job's time.
 	RecolourShare = 25
+	// Sub-targets are coloured only while that has taken less than FreeColouring and this fraction of the time.
+	ColouringShare = 16
+	FreeColouring  = 30 * time.Millisecond
 	// TableBytes bounds the distance tables that one job keeps.
 	TableBytes = 64 << 20
 )
@@ -73,12 +76,17 @@ const (
 )
 
 // A run that decodes a whole image takes millions of steps, and the turn that matters is usually among
-// the first few thousand. So traces end at a limit, which grows with the search's age and when it must.
+// the first few thousand. So a trace ends at a limit, which follows what its input is wanted for.
 const (
-	shortestTrace = 1 << 17
-	usualTrace    = 1 << 19 // of an old search
-	agePerStep    = 4 * time.Microsecond
-	TraceGrowth   = 4
+	shortestTrace = 1 << 13
+	firstTrace    = 1 << 17 // of an input whose needs are not known
+	// One trace in longTraceEvery goes further, by the search's age.
+	longTraceEvery = 32
+	LongTrace      = 1 << 19
+	agePerStep     = 4 * time.Microsecond
+	// TraceMargin multiplies the steps up to the last one that is known to matter.
+	TraceMargin = 2
+	TraceGrowth = 4
 )
 
 // Minimising a confirmed input.

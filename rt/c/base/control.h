@@ -2,6 +2,7 @@
 #ifndef COLORGO_CONTROL_H
 #define COLORGO_CONTROL_H
 
+#include <signal.h>
 #include <stdbool.h>
 #include <stddef.h>
 
@@ -52,6 +53,7 @@ __attribute__((noreturn)) void cg_fail(int error);
 void cg_serve(void);
 /* Puts the descriptors that start-up opened back where they stood. */
 void cg_rewind_descriptors(void);
+bool cg_descriptors_are_as_at_start(void);
 void cg_close_descriptors(unsigned first, unsigned last);
 
 /* alone.c */
@@ -97,7 +99,10 @@ __attribute__((noreturn)) void cg_run_harness(cg_test_function *test);
 __attribute__((noreturn)) void cg_end_run(enum cg_outcome outcome, int status);
 /* Leaves the current input to a runner of its own. */
 __attribute__((noreturn)) void cg_give_up(void);
-void cg_on_crash(int signal);
+const struct cg_input *cg_current_input(void);
+/* Called from the handler of the signal that the first use of the input has raised. */
+void cg_end_prelude(const ucontext_t *context);
+void cg_on_crash(int signal, siginfo_t *info, void *context);
 bool cg_is_crash_signal(int signal);
 
 #pragma GCC visibility pop

@@ -54,6 +54,7 @@ enum cg_request_flag {
        with an address in an ELF file, in hexadecimal, a space, and that file's path unless it is the executable. */
     CG_BACKTRACE = 256,
     CG_MUST_FINISH = 512, /* set during a run: it has changed something that only its own end can undo */
+    CG_RESUME = 1024,     /* with CG_SNAPSHOT: a run may start from a checkpoint at the first use of its input */
     CG_WATCH = 1 << 16,   /* a traced run also logs its comparisons */
 };
 

@@ -35,6 +35,9 @@ enum cg_colour {
     CG_DEAD = 1,
     /* The block ends in a call, and no target can be reached in this function after that call. */
     CG_DEAD_AFTER_CALL = 2,
+    /* The first block of a function, and one that returns. Only the runtime looks at these. */
+    CG_ENTERS = 64,
+    CG_RETURNS = 128,
 };
 
 /* By program-wide block number. Never null while a mode is set; all zero when early stop is off. */

@@ -11,6 +11,9 @@
    snapshots leave them alone, and they do not count against the program's memory limit. */
 void *cg_reserve(size_t size);
 
+/* Is shown a range of such memory that a checkpoint must hold. */
+typedef void cg_keeper(const void *start, size_t size);
+
 /* The addresses from which cg_reserve takes its memory. */
 extern uintptr_t cg_reserve_start, cg_reserve_end;
 

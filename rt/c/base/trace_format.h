@@ -184,4 +184,6 @@ struct cg_trace_header {
     uint32_t wanted;     /* the longest input that a short read asked for */
 };
 
+/* A 32-bit number follows the header: the path's first step. Those before it were dropped, and steps still count them. */
+
 #endif

@@ -4,6 +4,7 @@
 
 #include <sys/stat.h>
 
+#include "access.h"
 #include "field.h"
 #include "kernel.h"
 
@@ -30,6 +31,12 @@ void cg_input_begin(const struct cg_input *input) {
     cg_buffer_moved();
     cg_fields_begin();
     cg_streams_begin();
+}
+
+void cg_input_replace(const struct cg_input *input) {
+    cg_the_input = *input;
+    cg_trace.records[length_label].value = input->length;
+    cg_access_begin(); /* what it remembers may be of another run */
 }
 
 cg_label cg_input_length(void) { return cg_trace.labelling ? length_label : 0; }

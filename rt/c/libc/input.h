@@ -11,6 +11,8 @@
 extern struct cg_input cg_the_input;
 
 void cg_input_begin(const struct cg_input *input);
+/* For a run that has not yet used its input. */
+void cg_input_replace(const struct cg_input *input);
 void cg_streams_begin(void);
 
 bool cg_is_input_file(uint64_t device, uint64_t inode);

@@ -12,6 +12,7 @@
 #include <xmmintrin.h>
 
 #include "control.h"
+#include "first_use.h"
 #include "kernel.h"
 #include "reserve.h"
 
@@ -30,6 +31,11 @@ static unsigned first_sse_state;
 static uint16_t first_x87_state;
 
 bool cg_guard_opened_for_writing(void) { return changed.opened_for_writing; }
+
+uintptr_t cg_guard_only_heap(void) {
+    bool only_memory = !changed.actions && !changed.mask && !changed.timer && !changed.standard_descriptors && !changed.opened_for_writing;
+    return only_memory && cg_descriptors_are_as_at_start() ? cg_mappings_only_heap() : 0;
+}
 
 static long perform(long number, const long args[6]) {
     return cg_syscall6(number, args[0], args[1], args[2], args[3], args[4], args[5]);
@@ -119,6 +125,7 @@ static long wait_undisturbed(long number, const long args[6]) {
 /* These change nothing, or only what a new process would find changed too, or descriptors that we close. */
 static bool is_harmless(long number, const long args[6]) {
     switch (number) {
+    case SYS_read: case SYS_pread64: case SYS_lseek: case SYS_fstat: case SYS_newfstatat:
     case SYS_readv: case SYS_pwrite64: case SYS_preadv: case SYS_pwritev: case SYS_sendfile: case SYS_getdents64:
     case SYS_stat: case SYS_lstat: case SYS_statx: case SYS_statfs: case SYS_fstatfs: case SYS_access:
     case SYS_faccessat: case SYS_faccessat2: case SYS_readlink: case SYS_readlinkat: case SYS_getcwd:
@@ -150,7 +157,9 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
         return cg_guard_brk(args[0]);
     case SYS_mmap: case SYS_munmap: case SYS_mremap: case SYS_mprotect: case SYS_madvise:
         return cg_guard_mapping(number, args);
-    case SYS_open: case SYS_openat: case SYS_creat: case SYS_truncate: case SYS_chmod: case SYS_fchmod:
+    case SYS_openat:
+        return args[2] & (O_WRONLY | O_RDWR | O_TRUNC) ? open_file(number, args) : perform(number, args);
+    case SYS_open: case SYS_creat: case SYS_truncate: case SYS_chmod: case SYS_fchmod:
     case SYS_fchmodat:
         return open_file(number, args);
     case SYS_unlink: case SYS_unlinkat: case SYS_rename: case SYS_renameat:
@@ -183,13 +192,19 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
 }
 
 static void on_system_call(int signal, siginfo_t *info, void *data) {
-    enum { SENT_BY_SECCOMP = 1 };
+    enum { SENT_BY_SECCOMP = 1, SYSCALL_SIZE = 2 };
     (void)signal;
     if (info->si_code != SENT_BY_SECCOMP || info->si_arch != AUDIT_ARCH_X86_64)
         cg_give_up();
     ucontext_t *context = data;
     greg_t *r = context->uc_mcontext.gregs;
     long args[6] = {r[REG_RDI], r[REG_RSI], r[REG_RDX], r[REG_R10], r[REG_R8], r[REG_R9]};
+    if (cg_first_use_is_call(info->si_syscall, args)) { /* the call is made again, by this run and by those that resume it */
+        r[REG_RIP] -= SYSCALL_SIZE;
+        r[REG_RAX] = info->si_syscall;
+        cg_end_prelude(context);
+        return;
+    }
     cg_timer_hold(true); /* a call must not be made and then go unnoted */
     r[REG_RAX] = guard_call(info->si_syscall, args, context);
     cg_timer_hold(false);

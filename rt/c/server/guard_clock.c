@@ -13,6 +13,9 @@
 
 /* What earlier runs have used, in nanoseconds. A restore clears it. */
 static uint64_t earlier;
+static uint64_t last_answer;
+
+void cg_guard_clock_resume(void) { earlier = 0; }
 
 /* It is worked out at a run's first question, so that other runs pay nothing. */
 static uint64_t time_used(void) {
@@ -20,10 +23,10 @@ static uint64_t time_used(void) {
     cg_syscall(SYS_clock_gettime, CLOCK_THREAD_CPUTIME_ID, &time);
     uint64_t total = time.tv_sec * SECOND + time.tv_nsec;
     if (!earlier) {
-        uint64_t age = cg_run_age();
+        uint64_t age = last_answer + cg_run_age();
         earlier = total > age ? total - age : 1;
     }
-    return total - earlier;
+    return last_answer = total - earlier;
 }
 
 /* The clock of a particular process or thread has a negative number. */

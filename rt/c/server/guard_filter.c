@@ -18,19 +18,27 @@
 #define TRAP BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)
 #define ALLOW_CALL(number) TEST(BPF_JEQ, number, 0, 1), ALLOW
 
+#define ALLOW_OWN_CALLS                                         \
+    LOAD(instruction_pointer),                                  \
+    TEST(BPF_JEQ, (uintptr_t)cg_syscall_return, 0, 3),          \
+    LOAD_HIGH_HALF(instruction_pointer),                        \
+    TEST(BPF_JEQ, (uintptr_t)cg_syscall_return >> 32, 0, 1),    \
+    ALLOW
+
+static bool install(struct sock_filter *steps, size_t count) {
+    struct sock_fprog program = {count, steps};
+    return cg_syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
+           cg_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
+}
+
 /* Only the calls that most runs make are here, since each step makes the filter dearer to install. */
 bool cg_filter_install(void) {
-    uintptr_t own_call = (uintptr_t)cg_syscall_return;
     struct sock_filter steps[] = {
         LOAD(arch),
         TEST(BPF_JEQ, AUDIT_ARCH_X86_64, 1, 0),
         TRAP,
 
-        LOAD(instruction_pointer),
-        TEST(BPF_JEQ, own_call, 0, 3),
-        LOAD_HIGH_HALF(instruction_pointer),
-        TEST(BPF_JEQ, own_call >> 32, 0, 1),
-        ALLOW,
+        ALLOW_OWN_CALLS,
 
         LOAD(nr),
         ALLOW_CALL(SYS_read),
@@ -58,7 +66,24 @@ bool cg_filter_install(void) {
         ALLOW,
         TRAP,
     };
-    struct sock_fprog program = {sizeof steps / sizeof *steps, steps};
-    return cg_syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
-           cg_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
+    return install(steps, sizeof steps / sizeof *steps);
+}
+
+bool cg_filter_input_calls(void) {
+    struct sock_filter steps[] = {
+        ALLOW_OWN_CALLS,
+
+        LOAD(nr),
+        TEST(BPF_JEQ, SYS_openat, 7, 0),
+        TEST(BPF_JEQ, SYS_newfstatat, 6, 0),
+        TEST(BPF_JEQ, SYS_read, 3, 0),
+        TEST(BPF_JEQ, SYS_pread64, 2, 0),
+        TEST(BPF_JEQ, SYS_lseek, 1, 0),
+        TEST(BPF_JEQ, SYS_fstat, 0, 3),
+        LOAD(args[0]),
+        TEST(BPF_JEQ, 0, 0, 1),
+        TRAP,
+        ALLOW,
+    };
+    return install(steps, sizeof steps / sizeof *steps);
 }

@@ -143,3 +143,5 @@ uintptr_t cg_mappings_undo(void) {
     /* A run may also have written past the end of its heap, where a new process would have faulted. */
     return cg_round_to_pages(run_break) + CG_PAGE;
 }
+
+uintptr_t cg_mappings_only_heap(void) { return num_mappings ? 0 : cg_round_to_pages(run_break); }

@@ -8,7 +8,9 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "checkpoint.h"
 #include "control.h"
+#include "first_use.h"
 #include "guard.h"
 #include "hooks_internal.h"
 #include "kernel.h"
@@ -38,6 +40,7 @@ static struct {
 static struct {
     char stack[STACK_SIZE]; /* for the work between runs, while the program's own is restored */
     uint32_t next;
+    const struct cg_checkpoint *checkpoint;
     void *resume[5];
 } *runner;
 
@@ -67,30 +70,73 @@ static bool watched_probe_is_set(void) {
     return false;
 }
 
-static void begin_run(void) {
+const struct cg_input *cg_current_input(void) { return &run.input; }
+
+static void take_input(void) {
     const struct cg_request *request = cg_control.request;
     run.index = runner->next;
     cg_control.progress->runner = cg_control.runner;
     clear_probes();
-    cg_coverage_begin();
     cg_rewind_descriptors();
     cg_deliver(run.index, &run.input);
     /* Only a restore or an exit can clean up after a run that stops halfway. */
     cg_set_mode(request->mode, request->flags & CG_EARLY_STOP && cg_control.isolation != CG_LOOP);
+}
+
+/* Limits count from the end of a prelude, and steps from the first that the search is shown. */
+static void set_limits(void) {
+    const struct cg_request *request = cg_control.request;
     if (request->mode != CG_LEAN) {
-        cg_thinning_begin(request->site_budget, request->site_budget_from, request->later_site_budget);
-        int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
-        cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
+        cg_thinning_begin(request->site_budget, *cg_trace_first_step() + request->site_budget_from, request->later_site_budget);
         if (request->horizon)
-            cg_trace_set_horizon(request->horizon);
+            cg_trace_set_horizon(cg_trace.header->path_length + request->horizon);
         if (request->flags & CG_WATCH)
             cg_watch_begin();
     }
-    if (run.input.delivery == CG_DELIVER_ARGUMENT)
-        cg_deliver_argument(&run.input);
     run.start = now();
     if (cg_control.isolation == CG_SNAPSHOT)
-        cg_timer_begin_run(request->time_limit);
+        cg_timer_begin_run(cg_control.request->time_limit);
+}
+
+static void resume_run(void) {
+    cg_checkpoint_apply(runner->checkpoint);
+    cg_guard_clock_resume();
+    take_input();
+    cg_first_use_begin(&run.input);
+    set_limits();
+    cg_first_use_resume();
+}
+
+void cg_end_prelude(const ucontext_t *context) {
+    cg_first_use_end();
+    uintptr_t heap_end = cg_guard_only_heap();
+    /* A resumed run would not set the probe. */
+    if (heap_end && (cg_control.request->mode == CG_LEAN || !watched_probe_is_set()))
+        cg_first_use_save(context, heap_end);
+    cg_first_use_begin(&run.input);
+    set_limits();
+}
+
+static void begin_run(void) {
+    const struct cg_request *request = cg_control.request;
+    const uint32_t *bounds = CG_TABLE(const uint32_t, bounds) + runner->next;
+    bool resumes = cg_control.isolation == CG_SNAPSHOT && request->flags & CG_RESUME;
+    if (resumes && (runner->checkpoint = cg_first_use_find(bounds[1] - bounds[0])))
+        cg_switch_stack(resume_run, runner->stack + STACK_SIZE);
+    cg_coverage_begin();
+    take_input();
+    if (request->mode != CG_LEAN) {
+        cg_thinning_begin(0, 0, 0);
+        int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
+        cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
+    }
+    if (run.input.delivery == CG_DELIVER_ARGUMENT)
+        cg_deliver_argument(&run.input);
+    if (resumes && cg_first_use_watch(&run.input)) {
+        run.start = now(); /* no input is to blame for a prelude, so only the search limits its time */
+        return;
+    }
+    set_limits();
 }
 
 /* Writes the run's result, and returns whether it hit a watched probe. */
@@ -134,6 +180,7 @@ void cg_give_up(void) { cg_exit(0); }
 
 static void go_back_to_snapshot(void) {
     bool hit = CG_TABLE(struct cg_result, results)[run.index].hit;
+    cg_first_use_end();
     if (cg_control.request->mode != CG_LEAN)
         cg_trace_end();
     bool traced = cg_control.request->mode == CG_TRACED;
@@ -177,7 +224,7 @@ void cg_run(void) {
     runner->next = cg_control.request->first;
     if (cg_control.isolation == CG_SNAPSHOT) {
         cg_guard_prepare();
-        if (!cg_timer_create())
+        if (!cg_timer_create() || !cg_first_use_init())
             do_without_snapshots();
         if (!__builtin_setjmp(runner->resume))
             cg_switch_stack(take_snapshot, runner->stack + STACK_SIZE);
@@ -189,17 +236,20 @@ void cg_run(void) {
 
 static void call_harness(cg_test_function *test) {
     size_t size = run.input.length;
-    uint8_t *data = malloc(size); /* of the exact size, for AddressSanitizer */
-    if (!data)
-        abort();
-    cg_copy(data, run.input.bytes, size);
+    uint8_t *copy = NULL;
+    if (!cg_first_use_pending()) {
+        if (!(copy = malloc(size))) /* of the exact size, for AddressSanitizer */
+            abort();
+        cg_copy(copy, run.input.bytes, size);
+        cg_trace_label_input(copy, 0, size);
+    }
+    const uint8_t *data = copy ? copy : cg_first_use_buffer();
     if (cg_control.request->mode == CG_TRACED) {
         cg_object_add_heap(data, size);
-        cg_trace_label_input(data, 0, size);
         cg_call_pass((const void *)test, 1, cg_input_length());
     }
     cg_call_test(test, data, size);
-    free(data);
+    free(copy);
 }
 
 void cg_run_harness(cg_test_function *test) {
@@ -237,7 +287,11 @@ void cg_die_of(int signal) {
     cg_syscall(SYS_tkill, cg_syscall(SYS_gettid), signal);
 }
 
-void cg_on_crash(int signal) {
+void cg_on_crash(int signal, siginfo_t *info, void *context) {
+    if (signal == SIGSEGV && cg_first_use_is_fault(info->si_addr)) {
+        cg_end_prelude(context);
+        return;
+    }
     if (cg_control.isolation == CG_SNAPSHOT)
         cg_end_run(CG_CRASHED, signal);
     report_forked(CG_CRASHED, signal);

@@ -52,6 +52,21 @@ void cg_rewind_descriptors(void) {
             cg_syscall(SYS_lseek, fd, startup_offsets[fd], SEEK_SET);
 }
 
+bool cg_descriptors_are_as_at_start(void) {
+    struct pollfd fds[MAX_STARTUP_DESCRIPTORS];
+    for (int i = 0; i < MAX_STARTUP_DESCRIPTORS; i++)
+        fds[i] = (struct pollfd){.fd = cg_control.first_free + i};
+    if (cg_syscall(SYS_poll, fds, MAX_STARTUP_DESCRIPTORS, 0) != MAX_STARTUP_DESCRIPTORS)
+        return false;
+    for (int i = 0; i < MAX_STARTUP_DESCRIPTORS; i++)
+        if (fds[i].revents != POLLNVAL)
+            return false;
+    for (int fd = 3; fd < cg_control.first_free; fd++)
+        if (cg_syscall(SYS_lseek, fd, 0, SEEK_CUR) != startup_offsets[fd])
+            return false;
+    return true;
+}
+
 /* Runs can share the files that start-up opened if these have the lowest numbers and can be rewound. */
 static bool survey_descriptors(void) {
     struct pollfd fds[MAX_STARTUP_DESCRIPTORS];

@@ -264,6 +264,15 @@ static void trim(uintptr_t heap_end) {
         cg_give_up();
 }
 
+bool cg_snapshot_visit_changes(uintptr_t heap_end, void (*visit)(const void *start, const void *copy, size_t size)) {
+    snapshot->faults = -1; /* the run goes on */
+    if (heap_end > snapshot->heap.start + CG_KEPT_HEAP || !find_dirty_pages(heap_end))
+        return false;
+    for (const struct extent *extent = snapshot->extents; extent < snapshot->extents + snapshot->num_extents; extent++)
+        visit(extent->start, extent->saved, extent->size);
+    return true;
+}
+
 void cg_snapshot_restore(uintptr_t heap_end) {
     struct snapshot *s = snapshot;
     if (heap_end > s->heap.start + CG_KEPT_HEAP)

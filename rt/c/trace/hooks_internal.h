@@ -62,6 +62,7 @@ static inline bool cg_is_image(cg_label label) { return label >> 31; }
 
 bool cg_images_init(void);
 void cg_images_reset(void);
+void cg_images_keep(cg_keeper *keep);
 /* Returns concrete cells, or none if there is no room. */
 struct cg_image cg_image_begin(size_t size);
 cg_label cg_image_end(struct cg_image image);

@@ -311,3 +311,19 @@ void cg_objects_reset(void) {
     tables->num_nodes = tables->free_nodes = tables->heap_classes = tables->num_stack_objects = 0;
     tables->heap_busy = false;
 }
+
+void cg_objects_keep(cg_keeper *keep) {
+    enum { GROUP = 256 };
+    if (!tables)
+        return;
+    keep(&tables->num_stack_objects, sizeof tables->num_stack_objects);
+    keep(tables->stack, tables->num_stack_objects * sizeof *tables->stack);
+    keep(&tables->heap_busy, (char *)tables->buckets - (char *)&tables->heap_busy);
+    keep(tables->nodes, (tables->num_nodes + 1) * sizeof *tables->nodes);
+    bool used[HEAP_BUCKETS / GROUP] = {0};
+    for (uint32_t index = 1; index <= tables->num_nodes; index++)
+        used[tables->nodes[index].bucket / GROUP] = true;
+    for (size_t group = 0; group < sizeof used; group++)
+        if (used[group])
+            keep(&tables->buckets[group * GROUP], GROUP * sizeof *tables->buckets);
+}

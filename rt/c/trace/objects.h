@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "reserve.h"
+
 #pragma GCC visibility push(hidden)
 
 struct cg_object {
@@ -50,6 +52,7 @@ size_t cg_object_reach(const void *address);
 void cg_objects_init(void);
 void cg_objects_begin(void);
 void cg_objects_reset(void);
+void cg_objects_keep(cg_keeper *keep);
 
 #pragma GCC visibility pop
 

@@ -120,6 +120,34 @@ static void clear_cells(struct page *page, size_t offset, size_t size) {
     }
 }
 
+void cg_shadow_keep(cg_keeper *keep) {
+    keep(&tables->num_pages, sizeof tables->num_pages);
+    for (const struct page *page = tables->pages; page < tables->pages + smaller(tables->num_pages, MAX_PAGES); page++) {
+        keep(page, offsetof(struct page, cells));
+        keep(find_slot(page->base), sizeof(page_slot));
+        if (page->low < page->high) {
+            keep(page->cells + page->low, (page->high - page->low) * sizeof *page->cells);
+            keep(filter_of(page->base + page->low), page->high - page->low);
+        }
+    }
+    cg_images_keep(keep);
+}
+
+static struct cg_object awaited;
+
+void cg_shadow_await(const void *address, size_t size) {
+    for (size_t i = 0; i < awaited.size; i++)
+        --*filter_of(awaited.base + i);
+    awaited = (struct cg_object){(uintptr_t)address, size};
+    for (size_t i = 0; i < awaited.size; i++)
+        ++*filter_of(awaited.base + i);
+}
+
+static inline void touch_if_awaited(const void *address) {
+    if (__builtin_expect((uintptr_t)address - awaited.base < awaited.size, 0))
+        __asm__ volatile("testb $0, %0" : : "m"(*(const char *)address) : "memory", "cc");
+}
+
 static bool any_labelled(const struct cg_cell *cells, size_t size) {
     for (size_t i = 0; i < size; i++)
         if (cells[i].label)
@@ -163,6 +191,7 @@ static void drop_value(struct cg_cell *cells, size_t size, size_t i) {
 }
 
 bool cg_shadow_read(struct cg_cell *cells, const void *address, size_t size) {
+    touch_if_awaited(address);
     if (!in_use() || !gather(cells, (uintptr_t)address, size))
         return false;
     const uint8_t *bytes = address;
@@ -238,6 +267,7 @@ static uintptr_t end_of(const void *address, size_t size) {
 
 bool cg_shadow_any(const void *address, size_t size) {
     uintptr_t end = end_of(address, size);
+    touch_if_awaited(address);
     return in_use() && next_labelled((uintptr_t)address, end) < end;
 }
 

@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "reserve.h"
+
 typedef uint32_t cg_label;
 
 /* Labels stay below this. Higher numbers stand for the labels of whole vectors and aggregates. */
@@ -18,6 +20,12 @@ bool cg_shadow_init(void);
 
 /* Makes all memory concrete again, at a cost that follows what was labelled. Safe in a signal handler. */
 void cg_shadow_reset(void);
+
+void cg_shadow_keep(cg_keeper *keep);
+
+/* Has each question about a range begin by reading its first byte, so that it can be labelled on that fault.
+   An empty range ends this. */
+void cg_shadow_await(const void *address, size_t size);
 
 /* The functions below that set labels are called AFTER the real bytes were written. They remember
    those bytes, and a byte that outside code has since changed is found to be concrete. */

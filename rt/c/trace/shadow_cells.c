@@ -60,6 +60,10 @@ bool cg_images_init(void) {
 
 void cg_images_reset(void) { images->used = 0; }
 
+void cg_images_keep(cg_keeper *keep) {
+    keep(images, (char *)&images->cells[images->used < MAX_IMAGE_CELLS ? images->used : MAX_IMAGE_CELLS] - (char *)images);
+}
+
 struct cg_image cg_image_begin(size_t size) {
     size_t start = MAX_IMAGE_CELLS;
     if (size < MAX_IMAGE_CELLS && images->used < MAX_IMAGE_CELLS)

@@ -43,6 +43,7 @@ void cg_trace_begin(void *region, size_t region_size, const struct cg_input *inp
         .labelling = mode == CG_TRACE_LABELLED,
     };
     *cg_trace.header = (struct cg_trace_header){.version = CG_TRACE_VERSION, .num_records = 1};
+    *cg_trace_first_step() = 0;
     cg_hooks_begin(cg_trace.header, cg_trace.max_path, cg_trace.labelling);
     if (cg_trace.labelling) {
         cg_trace.records[0] = (struct cg_record){0};
@@ -55,6 +56,21 @@ void cg_trace_begin(void *region, size_t region_size, const struct cg_input *inp
 void cg_trace_set_horizon(uint64_t steps) {
     if (cg_hot && steps < cg_trace.max_path)
         cg_hot->horizon = cg_hot->max_path = cg_trace.max_path = steps;
+}
+
+void cg_trace_keep(cg_keeper *keep) {
+    const struct cg_trace_header *header = cg_trace.header;
+    uint32_t first = *cg_trace_first_step();
+    keep(cg_hot, sizeof *cg_hot);
+    keep(header, sizeof *header + sizeof first);
+    keep(cg_trace_path() + first, (header->path_length - first) * sizeof(uint32_t));
+    if (!cg_trace.labelling)
+        return;
+    keep(cg_trace.records, header->num_records * sizeof *cg_trace.records);
+    keep(cg_trace.events, header->num_events * sizeof *cg_trace.events);
+    keep(cg_trace.data, header->data_size);
+    cg_shadow_keep(keep);
+    cg_objects_keep(keep);
 }
 
 void cg_trace_end(void) {

@@ -6,6 +6,7 @@
 #include <stddef.h>
 #include <sys/single_threaded.h>
 
+#include "reserve.h"
 #include "trace_format.h"
 
 #pragma GCC visibility push(hidden)
@@ -29,6 +30,10 @@ void cg_trace_init(void);
 void cg_trace_begin(void *region, size_t region_size, const struct cg_input *input, int mode);
 /* Ends the trace that has just begun after so many steps, and its run at the next call. */
 void cg_trace_set_horizon(uint64_t steps);
+/* Shortens the path so far to the calls that have not returned, and those with events. */
+void cg_trace_drop_prelude(const uint8_t *colours, uint32_t num_blocks);
+/* Shows all that the run has written outside the program's memory. Writing it back after cg_trace_end resumes the trace. */
+void cg_trace_keep(cg_keeper *keep);
 /* Cleans the runtime's own tables for the next run. Safe in a signal handler, and without a begin. */
 void cg_trace_end(void);
 /* Labels size bytes at buffer as the input from offset on. For an argument, size leaves out the terminator. */
@@ -49,6 +54,9 @@ struct cg_trace {
 };
 
 extern struct cg_trace cg_trace;
+
+static inline uint32_t *cg_trace_path(void) { return (uint32_t *)((char *)cg_trace.header + CG_TRACE_HEADER_SIZE); }
+static inline uint32_t *cg_trace_first_step(void) { return (uint32_t *)(cg_trace.header + 1); }
 
 /* Whether another thread or process may be writing to the trace. */
 static inline bool cg_concurrent(void) { return !__libc_single_threaded || cg_trace.forked; }
