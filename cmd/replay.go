@@ -120,6 +120,9 @@ func (f *replayFlags) config(r *report.Report, given []string) (executor.Config,
 	config.Args = r.Command[1:]
 	if len(given) > 1 {
 		config.Args = given[1:]
+		if err := config.Parts.CheckCommand(config.Args); err != nil && len(config.Parts) > 0 {
+			return config, fmt.Errorf("these arguments do not fit the search's: %w", err)
+		}
 	}
 	if len(given) > 0 {
 		config.Program, config.Dir = onPath(given[0]), ""

@@ -68,6 +68,7 @@ func (f *searchFlags) register(command *cobra.Command) {
 	flags.Int64Var(&f.options.MaxExecutions, "max-executions", 0, "give up after this many runs; with --jobs 1 this makes a search repeatable")
 	flags.IntVar(&f.options.MaxLength, "max-length", search.DefaultMaxLength, "longest input, in `bytes`; a longer seed raises the default")
 	flags.StringVar(&f.dumpQueries, "dump-queries", "", "write each query as SMT-LIB to this `folder`")
+	registerPartFlags(command, &f.run.Parts)
 	registerRunFlags(command, &f.run)
 	f.display.register(command)
 }

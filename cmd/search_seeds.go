@@ -18,6 +18,7 @@ func (f *searchFlags) longestSeed() int {
 
 func (f *searchFlags) readSeeds() error {
 	f.seedSet = seeds.NewSet(f.longestSeed())
+	f.seedSet.Format = f.run.Format()
 	for _, path := range f.seeds {
 		if err := f.seedSet.AddPath(path); errors.Is(err, seeds.ErrTooLong) {
 			return fmt.Errorf("--seeds %s: it is longer than %d bytes, %s", path, f.longestSeed(), f.lengthLimitName())

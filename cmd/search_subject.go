@@ -29,6 +29,9 @@ func (f *searchFlags) loadSubject(command []string) (*subject, error) {
 	if err := f.check(); err != nil {
 		return nil, err
 	}
+	if err := f.checkParts(command[1:]); err != nil {
+		return nil, err
+	}
 	spareCollections()
 	path := command[0]
 	if !strings.Contains(path, "/") {

@@ -90,6 +90,7 @@ type Request struct {
 	Progress, Results, Seen, Frequency, Covered, Probes, Libraries, Trace, Size uint64
 
 	TimeLimit, Horizon uint64
+	Layout             uint64
 
 	SiteBudget, SiteBudgetFrom, LaterSiteBudget uint32
 	_                                           uint32

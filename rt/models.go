@@ -108,6 +108,8 @@ func hasModel(name string) bool {
 		"ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper", "htons", "htonl", "ntohs", "ntohl",
 		"abs", "labs", "llabs", "sqrt", "sqrtf", "__isoc23_strtol", "__isoc23_strtoll", "__isoc23_strtoimax",
 		"__isoc23_strtoul", "__isoc23_strtoull", "__isoc23_strtoumax":
+	// libc_options.c
+	case "getenv", "secure_getenv", "getopt", "__posix_getopt", "getopt_long", "getopt_long_only":
 	// libstdcxx_new.c
 	case "_Znwm", "_Znam", "_ZnwmRKSt9nothrow_t", "_ZnamRKSt9nothrow_t", "_ZnwmSt11align_val_t",
 		"_ZnamSt11align_val_t", "_ZdlPv", "_ZdaPv", "_ZdlPvm", "_ZdaPvm", "_ZdlPvSt11align_val_t",

@@ -18,6 +18,9 @@ const (
 	RecordShare     = 10
 )
 
+// PartShift is where, in the Constant of a record of the input, the number of the part begins. The main part has zero.
+const PartShift = 48
+
 // Op is the operation of a Record.
 type Op uint16
 

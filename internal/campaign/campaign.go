@@ -156,7 +156,7 @@ func (c *Campaign) startingInputs(s *store) (inputs [][]byte, maxLength int) {
 	set := c.Seeds
 	set.Add("a saved input", s.Start.Inputs...)
 	if s.peers != nil {
-		set.Add("an input of "+c.Sync, s.peers.Import(importBudget)...)
+		set.Add("an input of "+c.Sync, s.fromPeers()...)
 	}
 	for _, notice := range set.Notices() {
 		c.Note("seeds: %s", notice)
@@ -164,6 +164,9 @@ func (c *Campaign) startingInputs(s *store) (inputs [][]byte, maxLength int) {
 	inputs, maxLength = set.Inputs(), c.Options.MaxLength
 	if len(inputs) == 0 && c.SeedsGiven {
 		c.Note("seeds: there are none to use, so the search starts from an empty input")
+	}
+	if layout := c.Options.Run.Parts; len(inputs) == 0 && len(layout) > 0 {
+		inputs = [][]byte{layout.Of(nil)}
 	}
 	for _, input := range inputs {
 		if len(input) > maxLength { // only if --max-length was not given

@@ -32,6 +32,7 @@ type store struct {
 	*output.Folder
 	peers   *aflsync.Member // nil without --sync
 	program *graph.Program
+	adopt   func(content []byte) [][]byte
 	// warnOnce is for the peers' failures: the search is worth going on with without it.
 	warnOnce func(error)
 }
@@ -41,7 +42,7 @@ func (c *Campaign) openStore(targets []target.Target) (*store, error) {
 	if err != nil {
 		return nil, fmt.Errorf("--out %s: %w", c.Out, err)
 	}
-	s := &store{Folder: folder, program: c.Options.Run.Graph}
+	s := &store{Folder: folder, program: c.Options.Run.Graph, adopt: c.Seeds.Adopt}
 	if c.Sync == "" {
 		return s, nil
 	}
@@ -77,6 +78,13 @@ func (s *store) offer(input []byte) {
 	}
 }
 
+func (s *store) fromPeers() (inputs [][]byte) {
+	for _, content := range s.peers.Import(importBudget) {
+		inputs = append(inputs, s.adopt(content)...)
+	}
+	return inputs
+}
+
 func (s *store) export() {
 	if err := s.peers.Export(); err != nil {
 		s.warnOnce(err)
@@ -110,7 +118,7 @@ func (s *store) follow(running *search.Search, abort func()) (stop func() error)
 	if s.peers != nil {
 		own = append(own, &task{interval: syncInterval, do: func() error {
 			s.export()
-			for _, input := range s.peers.Import(importBudget) {
+			for _, input := range s.fromPeers() {
 				running.Offer(input)
 			}
 			return nil

@@ -3,9 +3,11 @@ package executor
 import (
 	"cmp"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/rt"
 )
@@ -23,7 +25,7 @@ const (
 )
 
 // inputMark stands for the input in an argument.
-const inputMark = "@@"
+const inputMark = input.Mark
 
 // Config says how to run a program. Zero values are defaults.
 type Config struct {
@@ -46,6 +48,8 @@ type Config struct {
 	Extension string
 	// InputAsArgument puts the input itself, up to its first zero byte, in the place of "@@".
 	InputAsArgument bool
+	// Parts lists what the input has beside its main part. Inputs are then in their flat form, and saved ones are folders.
+	Parts input.Layout
 	// Dir is the program's working directory. Scratch gives it a temporary one instead.
 	Dir     string
 	Scratch bool
@@ -75,11 +79,11 @@ func (c *Config) markedArgument() (index, offset int) {
 }
 
 func (c *Config) delivery() uint32 {
-	index, _ := c.markedArgument()
+	marked := c.Parts.Command(c.Args).Uses(c.Parts.Main()) > 0
 	switch {
 	case c.InputAsArgument:
 		return rt.InputInArgument
-	case index >= 0 || c.InputPath != "":
+	case marked || c.InputPath != "":
 		return rt.InputInFile
 	default:
 		return rt.InputOnStdin
@@ -87,16 +91,12 @@ func (c *Config) delivery() uint32 {
 }
 
 // PassesName reports whether the program is given the path of a saved input, and so could act on its name.
-func (c *Config) PassesName() bool { return c.delivery() == rt.InputInFile && c.InputPath == "" }
-
-// commandLine returns the program's name and arguments, with input for each "@@".
-func (c *Config) commandLine(input string) []string {
-	argv := []string{c.Program}
-	for _, arg := range c.Args {
-		argv = append(argv, strings.ReplaceAll(arg, inputMark, input))
-	}
-	return argv
+func (c *Config) PassesName() bool {
+	return c.delivery() == rt.InputInFile && c.InputPath == "" || c.Parts.Has(input.File)
 }
+
+// Format says how the program's inputs are saved.
+func (c *Config) Format() input.Format { return input.Format{Layout: c.Parts, Extension: c.Extension} }
 
 const (
 	// commonSanitizerOptions make a report a crash, and keep the user's options from hiding or delaying it.
@@ -116,6 +116,11 @@ func (c *Config) environment(options string, extra ...string) []string {
 	env := os.Environ()
 	for _, entry := range c.Env {
 		env = setVariable(env, entry)
+	}
+	for _, part := range c.Parts {
+		if i := findVariable(env, part.Name+"="); i >= 0 && part.Kind == input.Variable {
+			env = slices.Delete(env, i, i+1)
+		}
 	}
 	for _, name := range []string{"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS=", "LSAN_OPTIONS="} {
 		own := ""
@@ -149,6 +154,6 @@ func setVariable(env []string, entry string) []string {
 }
 
 func (c Config) withoutInputFile() Config {
-	c.InputPath, c.Extension = "", ""
+	c.InputPath, c.Extension, c.Parts = "", "", nil
 	return c
 }

@@ -107,7 +107,7 @@ func (e *Executor) runFreshOnce(path string, j job) (result Result, stderr []byt
 	}
 	defer func() { err = errors.Join(err, saved.putBack()) }()
 	e.inputTouched = e.inputTouched || saved.copied
-	if err := e.memory.setInputs(saved.content, uint32(len(saved.content))); err != nil {
+	if err := e.memory.setInputs(saved.flat, uint32(len(saved.flat))); err != nil {
 		return result, nil, err
 	}
 	l := saved.launch(&e.config, e.path, rt.ControlVariable+"=1")

@@ -68,11 +68,13 @@ func Start(config Config) (*Executor, error) {
 	if e.workspace, err = newWorkspace(&e.config); err != nil {
 		return nil, err
 	}
-	if e.memory, err = newMemory(config.Graph, e.workspace.fixedPath()); err != nil {
+	if e.memory, err = newMemory(config.Graph, e.workspace.fixedPath(), config.describeParts(e.workspace.paths)); err != nil {
 		e.workspace.close()
 		return nil, err
 	}
 	e.policy.alwaysFork = config.ForkEachRun
+	// A harness's server would start after LLVMFuzzerInitialize, which is where it reads its arguments.
+	e.policy.forkFirst = config.wordsVary() && config.Graph.Lookup("LLVMFuzzerTestOneInput") != nil
 	e.memory.request.Delivery = config.delivery()
 	if config.InputAsArgument {
 		index, offset := config.markedArgument()
@@ -167,6 +169,7 @@ func (e *Executor) Trace() *trace.Trace {
 // DecodeTrace is Trace for a caller that has its own memory for it, and the run's input.
 func (e *Executor) DecodeTrace(into *trace.Trace, input []byte) {
 	into.Decode(e.memory.trace, input, len(e.memory.seen))
+	into.Divide(e.config.Parts)
 	limit := int(e.memory.request.Horizon)
 	into.Cut = into.Cut || limit != 0 && len(into.Path) >= limit
 }

@@ -47,8 +47,8 @@ type changes struct {
 type fileWatch struct {
 	*interceptor
 	changes
-	// input is the run's input file, which is put back by other means.
-	input string
+	// inputs are the files of the run's input, which are put back by other means.
+	inputs []string
 	// private lists the folders that no other executor uses.
 	private []string
 }
@@ -108,11 +108,16 @@ func (w *fileWatch) isUsers(path string) bool {
 }
 
 func (w *fileWatch) isInput(path string) bool {
-	if path == w.input || filepath.Base(path) != filepath.Base(w.input) {
-		return path == w.input
+	return slices.ContainsFunc(w.inputs, func(input string) bool { return sameName(path, input) })
+}
+
+// sameName reports whether two paths lead to one name in one folder.
+func sameName(path, other string) bool {
+	if path == other || filepath.Base(path) != filepath.Base(other) {
+		return path == other
 	}
 	a, errA := os.Stat(filepath.Dir(path))
-	b, errB := os.Stat(filepath.Dir(w.input))
+	b, errB := os.Stat(filepath.Dir(other))
 	return errA == nil && errB == nil && os.SameFile(a, b)
 }
 

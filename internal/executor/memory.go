@@ -58,7 +58,7 @@ func view[T any](all []byte, offset uint64, count int) []T {
 }
 
 // planMemory packs the small tables together, since a short search pays for each page that it touches.
-func planMemory(p *graph.Program, inputPath string) (rt.Request, error) {
+func planMemory(p *graph.Program, inputPath string, parts []byte) (rt.Request, error) {
 	blocks, probes := len(p.Blocks), len(p.Lines)
 	r := rt.Request{
 		Version: rt.ControlVersion, MaxInput: MaxInputSize,
@@ -67,6 +67,9 @@ func planMemory(p *graph.Program, inputPath string) (rt.Request, error) {
 	l := &layout{}
 	place[rt.Request](l, 1)
 	r.InputPath = place[byte](l, len(inputPath)+1)
+	if parts != nil {
+		r.Layout = place[byte](l, len(parts))
+	}
 	r.Units = place[rt.Unit](l, len(p.Units))
 	r.Guided = place[uint8](l, len(p.Funcs))
 	r.Colours = place[uint8](l, blocks)
@@ -87,8 +90,8 @@ func planMemory(p *graph.Program, inputPath string) (rt.Request, error) {
 	return r, err
 }
 
-func newMemory(p *graph.Program, inputPath string) (*memory, error) {
-	r, err := planMemory(p, inputPath)
+func newMemory(p *graph.Program, inputPath string, parts []byte) (*memory, error) {
+	r, err := planMemory(p, inputPath, parts)
 	if err != nil {
 		return nil, err
 	}
@@ -125,6 +128,7 @@ func newMemory(p *graph.Program, inputPath string) (*memory, error) {
 	}
 	*m.request = r
 	copy(all[r.InputPath:], inputPath)
+	copy(all[r.Layout:], parts)
 	writeUnits(view[rt.Unit](all, r.Units, len(p.Units)), p)
 	return m, nil
 }

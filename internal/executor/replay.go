@@ -38,7 +38,7 @@ func ReplayWith(config Config, path string) (Replayed, error) {
 		return Replayed{}, err
 	}
 	p := process{path: program, dir: w.dir, launch: saved.launch(&config, program)}
-	replayed, err := runPlain(p, w.watchFiles(p.input), watch{timeLimit: config.TimeLimit, memoryLimit: config.MemoryLimit})
+	replayed, err := runPlain(p, w.watchFiles(p.inputs), watch{timeLimit: config.TimeLimit, memoryLimit: config.MemoryLimit})
 	return replayed, errors.Join(err, saved.putBack())
 }
 

@@ -32,6 +32,9 @@ type resumption struct {
 // Their traces then lack the prelude's finished calls, and their durations and trace limits count from its end.
 // It leaves no trace.
 func (e *Executor) TryResuming(input []byte) (bool, error) {
+	if len(e.config.Parts) > 0 { // only the main part's first use is watched for
+		return false, nil
+	}
 	j := job{mode: Traced, flags: rt.RequestNoNovelty | requestResume, end: 1, timeLimit: e.config.TimeLimit * TracedSlowdown, horizon: 1}
 	if e.resumption.on || e.resumption.disagreements >= mostDisagreements || e.policy.isolation(j) != rt.IsolateBySnapshot {
 		return e.resumption.on, nil

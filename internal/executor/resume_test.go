@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/compiler"
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/trace"
 )
@@ -81,4 +82,12 @@ func TestAStaleCheckpointIsDropped(t *testing.T) {
 		}
 	}
 	t.Error("runs still start from the old checkpoint")
+}
+
+func TestInputsOfSeveralPartsAreNotResumed(t *testing.T) {
+	config := instrumented(t, "prelude.c")
+	config.Parts = input.Layout{{Kind: input.Variable, Name: "MODE"}}
+	if resumes, err := start(t, config).TryResuming(config.Parts.Of([]byte("seed"))); resumes || err != nil {
+		t.Errorf("TryResuming = %v, %v", resumes, err)
+	}
 }

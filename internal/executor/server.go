@@ -44,15 +44,15 @@ type server struct {
 type launch struct {
 	argv, env []string
 	stdin     string
-	// input is the absolute path of the input file, if it has one.
-	input      string
+	// inputs has the absolute paths of the input's files.
+	inputs     []string
 	keepStderr bool
 	// Without randomAddresses, addresses are the same each time if the kernel allows.
 	randomAddresses bool
 }
 
 func (e *Executor) startServer(l launch) (*server, error) {
-	s := &server{stderr: output{fd: -1}, files: e.workspace.watchFiles(l.input)}
+	s := &server{stderr: output{fd: -1}, files: e.workspace.watchFiles(l.inputs)}
 	var theirs descriptors
 	defer theirs.close()
 	null := theirs.open(os.DevNull, unix.O_RDWR)

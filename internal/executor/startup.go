@@ -16,8 +16,8 @@ import (
 var errNoServer = errors.New("it ended before colorgo's runtime answered")
 
 func (e *Executor) launchServer() (err error) {
-	l := launch{env: e.config.environment(searchSanitizerOptions, rt.ControlVariable+"=1"), input: e.workspace.inputPath}
-	if l.argv = e.config.commandLine(l.input); e.config.InputAsArgument {
+	l := launch{env: e.config.environment(searchSanitizerOptions, rt.ControlVariable+"=1"), inputs: e.workspace.paths}
+	if l.argv = e.config.commandLine(l.inputs...); e.config.InputAsArgument {
 		l.argv = e.config.commandLine(inputMark) // the runtime fills it in
 	}
 	if e.memory.request.Delivery == rt.InputOnStdin {

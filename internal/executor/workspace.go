@@ -11,6 +11,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/rt"
 )
 
@@ -22,6 +23,8 @@ type workspace struct {
 	inputPath string
 	named     bool
 	inputFD   int
+	// paths has, by part, that of each file. The last is inputPath.
+	paths []string
 
 	temporary []string
 	janitor   int // a process that removes the temporary paths when lifeline closes
@@ -36,7 +39,10 @@ func newWorkspace(c *Config) (*workspace, error) {
 		return nil, fmt.Errorf("create the input file: %w", err)
 	}
 	w := &workspace{dir: c.Dir, inputFD: fd, interceptor: newInterceptor()}
-	if err = w.arrange(c); err == nil && len(w.temporary) > 0 {
+	if err = w.arrange(c); err == nil {
+		err = w.arrangeParts(c)
+	}
+	if err == nil && len(w.temporary) > 0 {
 		err = w.startJanitor()
 	}
 	if err != nil {
@@ -69,6 +75,24 @@ func (w *workspace) arrange(c *Config) (err error) {
 		return fmt.Errorf("colorgo needs /proc: %w", err)
 	}
 	w.inputPath = fmt.Sprintf("/proc/%s/fd/%d", self, w.inputFD)
+	return nil
+}
+
+// arrangeParts gives the other files a folder. The runtime creates them.
+func (w *workspace) arrangeParts(c *Config) (err error) {
+	w.paths = append(make([]string, len(c.Parts)), w.inputPath)
+	folder := ""
+	for i, part := range c.Parts {
+		if part.Kind != input.File {
+			continue
+		}
+		if folder == "" {
+			if folder, err = w.makeFolder(fastestFolder()); err != nil {
+				return err
+			}
+		}
+		w.paths[i] = filepath.Join(folder, c.Format().FileName(i))
+	}
 	return nil
 }
 
@@ -139,9 +163,9 @@ func (w *workspace) fixedPath() string {
 	return ""
 }
 
-// watchFiles returns a watch for a program whose input is the file at a path.
-func (w *workspace) watchFiles(input string) *fileWatch {
-	return &fileWatch{interceptor: w.interceptor, input: input, private: w.temporary}
+// watchFiles returns a watch for a program whose input is in the files at these paths.
+func (w *workspace) watchFiles(inputs []string) *fileWatch {
+	return &fileWatch{interceptor: w.interceptor, inputs: inputs, private: w.temporary}
 }
 
 func (w *workspace) close() {

@@ -3,53 +3,62 @@ package report
 import (
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // ReplayCommand is a shell command that runs the program on a saved input, as the run that confirmed it did.
 // It is one line of printable text, whatever bytes it passes.
-func (r *Report) ReplayCommand(input string) string {
+func (r *Report) ReplayCommand(saved string) string {
 	if len(r.Command) == 0 { // the folder is damaged
 		return ""
 	}
-	var sh shellLine
-	program := r.Command[0]
+	sh, program := shellLine{format: r.Run.Format()}, r.Command[0]
+	if err := sh.load(saved); err != nil {
+		return "# " + Plain(err.Error())
+	}
 	if r.Run.Scratch {
 		sh.steps = append(sh.steps, `cd "$(mktemp -d)"`)
-		if input = r.fromDir(input); strings.Contains(program, "/") {
+		if saved = r.fromDir(saved); strings.Contains(program, "/") {
 			program = r.fromDir(program)
 		}
 	}
-	redirection := " < " + sh.quote(input)
-	if r.Run.InputPath != "" {
-		sh.steps = append(sh.steps, "cp "+sh.quote(input)+" "+sh.quote(r.Run.InputPath))
-		redirection, input = "", r.Run.InputPath
+	main, command := r.Run.Parts.Main(), r.Run.Parts.Command(r.Command[1:])
+	for part := range sh.values {
+		sh.paths = append(sh.paths, sh.format.Path(saved, part))
 	}
-	var words []string
+	redirection := ""
+	if r.Run.InputPath != "" {
+		sh.steps = append(sh.steps, "cp "+sh.quote(sh.paths[main])+" "+sh.quote(r.Run.InputPath))
+		sh.paths[main] = r.Run.InputPath
+	} else if command.Uses(main) == 0 {
+		redirection = " < " + sh.quote(sh.paths[main])
+	}
+	var settings, arguments []string
 	for _, setting := range r.Run.Env {
 		name, value, _ := strings.Cut(setting, "=")
-		words = append(words, name+"="+sh.quote(value))
+		settings = append(settings, name+"="+sh.quote(value))
 	}
-	if words = append(words, sh.quote(program)); strings.Contains(program, "=") && words[len(words)-1] == program {
-		words[len(words)-1] = "'" + program + "'" // or it would set a variable
-	}
-	for _, word := range r.Command[1:] {
+	for _, word := range command.Present(sh.values) {
 		switch {
-		case !strings.Contains(word, "@@"):
-			words = append(words, sh.quote(word))
-		case r.Run.InputAsArgument:
-			words, redirection = append(words, sh.withContent(word, input)), ""
+		case word.Variable:
+			settings = append(settings, word.Pieces[0].Text+sh.word([]input.Piece{{Part: word.OnlyIf}}))
+		case r.Run.InputAsArgument && word.Pieces[0].Part == main:
+			arguments = append(arguments, sh.withContent(word.Spell(func(int) string { return input.Mark }), saved))
 		default:
-			words, redirection = append(words, sh.quote(strings.ReplaceAll(word, "@@", input))), ""
+			arguments = append(arguments, sh.word(word.Pieces))
 		}
 	}
-	line := strings.Join(append(sh.steps, strings.Join(words, " ")+redirection), " && ")
-	if sh.needsNewline {
+	line := strings.Join(slices.Concat(settings, []string{sh.program(program)}, arguments), " ") + redirection
+	unsets := sh.unsetAbsent()
+	if line = strings.Join(append(sh.steps, line), " && "); sh.needsNewline {
 		line = `nl=$(printf '\n.') && ` + line
 	}
-	if r.Run.Scratch {
+	if r.Run.Scratch || unsets {
 		return "(" + line + ")"
 	}
 	return line
@@ -67,6 +76,23 @@ func (r *Report) fromDir(path string) string {
 type shellLine struct {
 	steps        []string
 	needsNewline bool
+
+	format input.Format
+	// values and paths are by part.
+	values []input.Value
+	paths  []string
+}
+
+func (sh *shellLine) program(name string) string {
+	quoted := sh.quote(name)
+	if strings.Contains(name, "=") && quoted == name {
+		quoted = "'" + name + "'" // or it would set a variable
+	}
+	if !strings.Contains(name, "/") && slices.Contains(sh.format.Layout, input.Part{Kind: input.Variable, Name: "PATH"}) {
+		sh.steps = append(sh.steps, "program=$(command -v "+quoted+")")
+		return `"$program"`
+	}
+	return quoted
 }
 
 // withContent quotes an argument whose @@ stands for a file's content, up to its first zero.

@@ -1,10 +1,14 @@
 package report
 
 import (
+	"errors"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"testing"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 func TestSpellings(t *testing.T) {
@@ -57,5 +61,34 @@ func TestReplayCommand(t *testing.T) {
 		if got, err := shell.CombinedOutput(); err != nil || string(got) != test.want {
 			t.Errorf("%s: %s gave %q, %v; want %q", name, shell.Args[2], got, err, test.want)
 		}
+	}
+}
+
+func TestReplayCommandWithParts(t *testing.T) {
+	const odd = "a 'b' $c\x1b\xff\n\n"
+	long := strings.Repeat(odd, longestSpelled)
+	layout := input.Layout{
+		{Kind: input.Variable, Name: "SET"}, {Kind: input.Variable, Name: "UNSET"}, {Kind: input.Variable, Name: "PATH"},
+		{Kind: input.Argument, Name: "a"}, {Kind: input.Argument, Name: "b"}, {Kind: input.Argument, Name: "c"}, {Kind: input.File, Name: "f"},
+	}
+	flat := layout.Join([]input.Value{
+		{Content: []byte(long)}, {Absent: true}, {Content: []byte("/nowhere")},
+		{Content: []byte(odd)}, {Content: []byte(long)}, {}, {Content: []byte("file\n")}, {Content: []byte("stdin\n")},
+	})
+	const script = `read f <"$4"; read m; printf '%s|' "$SET" "${UNSET-unset}" "$PATH" "$1" "$2" "$3" "$f" "$m"`
+	r := Report{Command: []string{"sh", "-c", script, "sh", "@a@", "<@b@>", "@c@", "@f@"}, Run: Run{Parts: layout}}
+	saved := filepath.Join(t.TempDir(), "it's here")
+	err := os.Mkdir(saved, 0o700)
+	for _, file := range r.Run.Format().Files(flat) {
+		err = errors.Join(err, os.WriteFile(filepath.Join(saved, file.Name), file.Content, 0o600))
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	shell := exec.Command("sh", "-c", Plain(r.ReplayCommand(saved)))
+	shell.Env = append(os.Environ(), "UNSET=inherited")
+	want := strings.Join([]string{long, "unset", "/nowhere", odd, "<" + long + ">", "", "file", "stdin", ""}, "|")
+	if got, err := shell.CombinedOutput(); err != nil || string(got) != want {
+		t.Errorf("%s gave %q, %v", shell.Args[2], got, err)
 	}
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -38,7 +39,7 @@ func (d *Decision) Needs() string {
 	if len(d.Offsets) == 0 || d.Condition == "" {
 		return d.Condition
 	}
-	return fmt.Sprintf("%s  (input %s)", d.Condition, Offsets(d.Offsets))
+	return fmt.Sprintf("%s  (%s %s)", d.Condition, cmp.Or(d.Part, "input"), Offsets(d.Offsets))
 }
 
 const (
@@ -180,7 +181,7 @@ func (b *Blocked) trackingLost() *Reason {
 func (b *Blocked) notFromInput() *Reason {
 	reason := &Reason{
 		Cause:  "The condition does not depend on the input in this run.",
-		Advice: "If it tests an option of the program or its environment, set that. If other input could change it, add --seeds that do.",
+		Advice: "If it tests an option of the program or its environment, set that, or let the search choose with --option or --env. If other input could change it, add --seeds that do.",
 	}
 	if b.Cause == EarlierInput {
 		reason.Cause = "The condition depends on the input only through earlier branches."

@@ -64,6 +64,8 @@ type Decision struct {
 	Stack     []Frame `json:"stack,omitempty"`
 	Condition string  `json:"condition,omitempty"`
 	Offsets   []int32 `json:"offsets,omitempty"`
+	// Part names the part that the offsets are in, if the input has several.
+	Part string `json:"part,omitempty"`
 }
 
 // Frame is a place in the source.

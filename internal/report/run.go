@@ -1,5 +1,7 @@
 package report
 
+import "github.com/colorgo/colorgo/internal/input"
+
 // Run says how a search ran its program, so that a saved input can be run in the same way.
 type Run struct {
 	// Dir is the search's working directory, from which relative paths count.
@@ -7,6 +9,9 @@ type Run struct {
 	// Env holds only what was added to the environment.
 	Env       []string `json:"env,omitempty"`
 	Libraries []string `json:"libraries,omitempty"`
+
+	// Parts lists what the input has beside its main part. With any, each saved input is a folder.
+	Parts input.Layout `json:"parts,omitempty"`
 
 	InputPath       string `json:"input_path,omitempty"`
 	Extension       string `json:"extension,omitempty"`
@@ -17,3 +22,6 @@ type Run struct {
 	TimeLimitSeconds float64 `json:"time_limit_seconds,omitempty"`
 	MemoryLimit      int64   `json:"memory_limit,omitempty"`
 }
+
+// Format says how the search's inputs are saved.
+func (r *Run) Format() input.Format { return input.Format{Layout: r.Parts, Extension: r.Extension} }

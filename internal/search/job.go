@@ -67,6 +67,7 @@ func (s *Search) newJob(ctx context.Context, number int) (*job, error) {
 			Clock: guide.Clock, Failures: &s.totals.solverFailures, Observe: j.countQuery,
 		}),
 	}
+	j.tools.Mutator.Layout = s.options.Run.Parts
 	for _, token := range s.options.Dictionary {
 		j.tools.Mutator.Tokens.Add(token)
 	}

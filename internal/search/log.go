@@ -1,11 +1,13 @@
 package search
 
 import (
+	"bytes"
 	"fmt"
 	"os"
 	"strings"
 	"time"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
 )
@@ -13,10 +15,14 @@ import (
 // logging is for those who work on the search: with COLORGO_SEARCH_LOG set, it tells each move on stderr.
 var logging = os.Getenv("COLORGO_SEARCH_LOG") != ""
 
+// separator is shown as a bar.
+var separator = []byte(input.Separator)
+
 // log writes a line about an input. Callers on hot paths check logging first.
 func (r *runner) log(input []byte, format string, arguments ...any) {
 	const shown = 96
-	fmt.Fprintf(os.Stderr, "%9.4f %s | %d %q\n", r.clock.Now().Seconds(), fmt.Sprintf(format, arguments...), len(input), input[:min(len(input), shown)])
+	text := bytes.ReplaceAll(input, separator, []byte("|"))
+	fmt.Fprintf(os.Stderr, "%9.4f %s | %d %q\n", r.clock.Now().Seconds(), fmt.Sprintf(format, arguments...), len(input), text[:min(len(text), shown)])
 }
 
 func (r *runner) places(blocks ...int32) string {

@@ -123,12 +123,16 @@ func (r *runner) settle(t *frontier.Target, c *run.Case, path []int32, confirmed
 
 // minimise returns a much shorter input that ends the same way, with its path, or nil if it soon finds none.
 func (r *runner) minimise(t *frontier.Target, c *run.Case) (smaller *run.Case, path []int32) {
-	if r.options.NoMinimise || len(c.Input) <= schedule.WorthConfirming {
+	layout := r.options.Run.Parts
+	if r.options.NoMinimise || len(c.Input) <= schedule.WorthConfirming && len(layout) == 0 {
 		return nil, nil
 	}
 	allowance := max(schedule.MinimiseFloor, r.clock.Now()/schedule.MinimiseShare/time.Duration(len(r.accounts)))
 	if t.Fault != nil {
 		allowance += schedule.MinimiseFault
+	}
+	if len(layout) > 0 {
+		allowance += schedule.MinimiseParts
 	}
 	mode, goOn := executor.Guided, r.within(allowance)
 	if verdict.NeedsTrace(t.Target) {
@@ -145,7 +149,7 @@ func (r *runner) minimise(t *frontier.Target, c *run.Case) (smaller *run.Case, p
 		return nil, nil
 	}
 	r.allow(c, max(1, original.Duration/2), executor.Guided)
-	input := verdict.Minimise(c.Input, func(candidate []byte) bool {
+	input := verdict.MinimiseParts(layout, c.Input, func(candidate []byte) bool {
 		last := r.runToJudge(candidate, mode)
 		holds := last != nil && last.Outcome == original.Outcome && r.judge.Meets(t.Target, last)
 		if holds {
@@ -153,7 +157,7 @@ func (r *runner) minimise(t *frontier.Target, c *run.Case) (smaller *run.Case, p
 		}
 		return holds
 	}, goOn)
-	if len(c.Input)-len(input) < schedule.WorthConfirming {
+	if len(layout) == 0 && len(c.Input)-len(input) < schedule.WorthConfirming || slices.Equal(input, layout.Canonical(c.Input)) {
 		return nil, nil
 	}
 	return c.Child(input, graph.None, c.Move), path

@@ -1,6 +1,8 @@
 package search
 
 import (
+	"bytes"
+
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/search/schedule"
@@ -44,7 +46,7 @@ func (r *runner) keepCrash(c *run.Case, site crashSite, status int) {
 	r.allow(c, 0, executor.Guided)
 	// In a hunt such a crash is a finding like any other, which a person will debug.
 	if r.hunting() && !r.options.NoMinimise && !r.crashed[site.stack[0]] {
-		if smaller := r.minimiseCrash(input, site); len(smaller) < len(input) && r.offerCrash(smaller, site, status) {
+		if smaller := r.minimiseCrash(input, site); !bytes.Equal(smaller, input) && r.offerCrash(smaller, site, status) {
 			return
 		}
 	}
@@ -71,7 +73,7 @@ func (r *runner) offerCrash(input []byte, site crashSite, status int) (kept bool
 }
 
 func (r *runner) minimiseCrash(input []byte, site crashSite) []byte {
-	return verdict.Minimise(input, func(candidate []byte) bool {
+	return verdict.MinimiseParts(r.options.Run.Parts, input, func(candidate []byte) bool {
 		last := r.runToJudge(candidate, executor.Guided)
 		return last != nil && crashOf(last).key == site.key
 	}, r.within(schedule.MinimiseCrash))

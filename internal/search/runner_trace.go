@@ -104,6 +104,9 @@ func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel
 	if !r.working() {
 		return nil, false
 	}
+	if layout := r.options.Run.Parts; !layout.Whole(c.Input) { // a part without its slot could not be solved for
+		c = c.Child(layout.Canonical(c.Input), c.Branch, c.Move)
+	}
 	traced, cut := r.traceUpToLimit(c, usual)
 	if traced == nil {
 		return nil, false

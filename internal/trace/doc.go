@@ -23,6 +23,8 @@
 // text as a whole, such as a number that strtol parsed or the length of a line; changing it
 // rewrites the text and shifts what follows.
 //
+// An input of several parts is taken in its flat form (package input), and one query changes the length of one part.
+//
 // The program can write anything to the trace. Every count, label and width is checked before
 // it is used, and a record that makes no sense is lifted as the constant it claims to have been.
 //

@@ -8,15 +8,15 @@ import (
 	"github.com/colorgo/colorgo/rt"
 )
 
-// inputByte is the byte at offset, supposing that the input is long enough.
-func (l *Lifter) inputByte(offset uint64) expr.Node {
-	input := l.trace.Input
+// inputByte is the byte at a place, supposing that its part is long enough.
+func (l *Lifter) inputByte(at place) expr.Node {
+	input, offset := l.trace.Input, at.offset
 	var value byte
 	var variable bool
 	if offset < uint64(len(input)) {
 		value, variable = input[offset], l.overlaps(int32(offset), int32(offset))
 	} else {
-		value, variable = l.trace.Filler(), l.freeLength && offset < uint64(len(input))+maxPastEnd
+		value, variable = l.trace.fillerOf(at.part), l.isFree(at.part) && offset < uint64(len(input))+maxPastEnd
 	}
 	if !variable {
 		return l.pool.Const(uint64(value), 8)
@@ -26,31 +26,31 @@ func (l *Lifter) inputByte(offset uint64) expr.Node {
 	return l.pool.Var(id, 8)
 }
 
-// inputOr is the byte at offset, widened to match otherwise, which stands in past the end.
-func (l *Lifter) inputOr(offset uint64, otherwise expr.Node) expr.Node {
+// inputOr is the byte at a place, widened to match otherwise, which stands in past the end.
+func (l *Lifter) inputOr(at place, otherwise expr.Node) expr.Node {
 	p := l.pool
-	present := p.ZeroExtend(l.inputByte(offset), p.Width(otherwise))
-	if l.freeLength {
-		return p.Ite(p.Binary(expr.Ult, p.Const(offset, 64), l.Length()), present, otherwise)
+	present := p.ZeroExtend(l.inputByte(at), p.Width(otherwise))
+	if l.isFree(at.part) {
+		return p.Ite(p.Binary(expr.Ult, p.Const(at.position, 64), l.Length()), present, otherwise)
 	}
-	if offset < uint64(len(l.trace.Input)) {
+	if at.offset < uint64(len(l.trace.Input)) {
 		return present
 	}
 	return otherwise
 }
 
 func (l *Lifter) buildLeaf(r *rt.Record) expr.Node {
-	switch {
+	switch at := l.trace.placeOf(r.Constant); {
 	case r.Op == rt.OpConstant:
 		return l.pool.Const(r.Constant, int(r.Width))
-	case r.Op == rt.OpInputByte && r.Width == 8 && r.Constant < uint64(len(l.trace.Input)):
-		return l.inputByte(r.Constant)
+	case r.Op == rt.OpInputByte && r.Width == 8 && at.offset < uint64(len(l.trace.Input)):
+		return l.inputByte(at)
 	case r.Op == rt.OpInputByte && r.Width == 8:
-		return l.inputOr(r.Constant, l.pool.Const(r.Value, 8))
+		return l.inputOr(at, l.pool.Const(r.Value, 8))
 	case r.Op == rt.OpInputChar && r.Width == 32:
-		return l.inputOr(r.Constant, l.pool.Const(math.MaxUint32, 32))
+		return l.inputOr(at, l.pool.Const(math.MaxUint32, 32))
 	case r.Op == rt.OpInputLength && r.Width == 64:
-		return l.Length()
+		return l.lengthOf(at.part)
 	case r.Op == rt.OpField:
 		return l.buildField(r)
 	}

@@ -7,7 +7,7 @@ import (
 	"github.com/colorgo/colorgo/expr"
 )
 
-// LengthVar is the id of the variable for the input's length, which has 64 bits.
+// LengthVar is the id of the variable for the length of the part that may grow, which has 64 bits.
 const LengthVar uint32 = 0
 
 // Fields take the next ids, in the order they are lifted; when those run out they are constants.
@@ -33,6 +33,7 @@ type Lifter struct {
 	allBytes   bool
 	offsets    []int32
 	freeLength bool
+	growing    int
 
 	budget, lifted int
 	nodes          labelMap[expr.Node]
@@ -45,9 +46,26 @@ type Lifter struct {
 // variables, the length is a constant, and there is no budget.
 func (l *Lifter) Reset(t *Trace, pool *expr.Pool) {
 	l.trace, l.pool, l.fields = t, pool, l.fields[:0]
-	l.current.Set(LengthVar, uint64(len(t.Input)))
+	l.Grow(t.Layout.Main())
 	clear(l.tables)
 	l.FocusAll(false, math.MaxInt)
+}
+
+// Grow chooses the part that the length stands for, which at first is the main one. The others keep their lengths.
+// Call it before Focus.
+func (l *Lifter) Grow(part int) {
+	l.growing = part
+	l.current.Set(LengthVar, uint64(l.trace.Range(part).Len()))
+}
+
+// Lengths returns the length of that part, and the longest that it can have in an input of at most so many bytes.
+func (l *Lifter) Lengths(limit int) (now, longest int) {
+	now = l.trace.Range(l.growing).Len()
+	longest = max(0, limit-len(l.trace.Input)+now)
+	if part := l.trace.Layout.Part(l.growing); part.IsText() {
+		longest = min(longest, part.ContentStart()+part.Room())
+	}
+	return now, longest
 }
 
 // Focus leaves as variables only the bytes at the sorted offsets and the fields that overlap them,
@@ -72,12 +90,16 @@ func (l *Lifter) Lifted() int { return l.lifted }
 // Current returns the values in the run of the length and of all variables lifted since Reset.
 func (l *Lifter) Current() *expr.Assignment { return &l.current }
 
-// Length returns the input's length, in 64 bits.
-func (l *Lifter) Length() expr.Node {
-	if l.freeLength {
+// Length returns the length of the part that may grow, in 64 bits.
+func (l *Lifter) Length() expr.Node { return l.lengthOf(l.growing) }
+
+func (l *Lifter) isFree(part int) bool { return l.freeLength && part == l.growing }
+
+func (l *Lifter) lengthOf(part int) expr.Node {
+	if l.isFree(part) {
 		return l.pool.Var(LengthVar, 64)
 	}
-	return l.pool.Const(uint64(len(l.trace.Input)), 64)
+	return l.pool.Const(uint64(l.trace.Range(part).Len()), 64)
 }
 
 // Lift returns the expression of a label, or zero if it is not in the trace or the budget is spent.

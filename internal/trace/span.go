@@ -62,7 +62,7 @@ func (t *Trace) leafSpan(r *rt.Record) Span {
 	case rt.OpInputLength:
 		span.Length = true
 	case rt.OpInputByte, rt.OpInputChar:
-		offset, length := r.Constant, uint64(len(t.Input))
+		offset, length := t.placeOf(r.Constant).offset, uint64(len(t.Input))
 		span.Length = r.Op == rt.OpInputChar || offset >= length
 		if offset < length+maxPastEnd {
 			span.First, span.Last = int32(offset), int32(offset)

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"unsafe"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/rt"
 )
 
@@ -18,6 +19,9 @@ type Trace struct {
 	Cut    bool    // a table filled up, so the run went on beyond what is here
 	// Comparisons are those of a watched run, in its order.
 	Comparisons []Comparison
+	// Layout lists the input's parts beside the main one. If there are any, Parts has the range of each.
+	Layout input.Layout
+	Parts  []input.Range
 
 	header  rt.TraceHeader
 	records []rt.Record // in the region, and not validated
@@ -76,7 +80,7 @@ func prefix[T any](table []T, count uint32) []T { return table[:min(len(table), 
 // It reuses t's buffers and keeps pointing into region and input, which must stay as they are.
 func (t *Trace) Decode(region, input []byte, numBlocks int) {
 	t.Input, t.Path, t.Events, t.Cut = input, t.Path[:0], t.Events[:0], false
-	t.Comparisons = t.Comparisons[:0]
+	t.Comparisons, t.Layout = t.Comparisons[:0], nil
 	t.header, t.records, t.data, t.spans, t.pauses = rt.TraceHeader{}, nil, nil, t.spans[:0], t.pauses[:0]
 	parts, ok := layOut(region)
 	if !ok || parts.header.Version != rt.TraceVersion {

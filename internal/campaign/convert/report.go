@@ -63,7 +63,7 @@ func newBlocked(p *graph.Program, obstacle *explain.Obstacle) *report.Blocked {
 }
 
 func newDecision(p *graph.Program, d *explain.Decision) report.Decision {
-	return report.Decision{Stack: NewStack(p, d.Stack), Condition: d.Condition, Offsets: d.Offsets}
+	return report.Decision{Stack: NewStack(p, d.Stack), Condition: d.Condition, Offsets: d.Offsets, Part: d.Part}
 }
 
 // NewStack names blocks, leaving out the outermost of a very deep stack.

@@ -11,7 +11,7 @@ import (
 func NewRun(c *executor.Config, dir string, libraries []string) report.Run {
 	return report.Run{
 		Dir: dir, Env: c.Env, Libraries: libraries,
-		InputPath: c.InputPath, Extension: c.Extension, InputAsArgument: c.InputAsArgument,
+		InputPath: c.InputPath, Extension: c.Extension, InputAsArgument: c.InputAsArgument, Parts: c.Parts,
 		Scratch: c.Scratch, ForkEachRun: c.ForkEachRun,
 		TimeLimitSeconds: c.TimeLimit.Seconds(), MemoryLimit: c.MemoryLimit,
 	}
@@ -21,7 +21,7 @@ func NewRun(c *executor.Config, dir string, libraries []string) report.Run {
 func RunConfig(r *report.Run) executor.Config {
 	return executor.Config{
 		Dir: r.Dir, Env: r.Env,
-		InputPath: r.InputPath, Extension: r.Extension, InputAsArgument: r.InputAsArgument,
+		InputPath: r.InputPath, Extension: r.Extension, InputAsArgument: r.InputAsArgument, Parts: r.Parts,
 		Scratch: r.Scratch, ForkEachRun: r.ForkEachRun,
 		TimeLimit: time.Duration(r.TimeLimitSeconds * float64(time.Second)), MemoryLimit: r.MemoryLimit,
 	}

@@ -3,6 +3,7 @@ package output
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -123,7 +124,8 @@ func holdsOnlyResults(dir string) bool {
 
 // inputNames gives each of a search's targets a file name for its inputs that is not one of the user's.
 func (c *claim) inputNames(h *header) []string {
-	names := fileNames(h.Targets, h.Extension)
+	extension := ending(h.format())
+	names := fileNames(h.Targets, extension)
 	if c.held == nil {
 		return names
 	}
@@ -133,7 +135,7 @@ func (c *claim) inputNames(h *header) []string {
 	}
 	for i, name := range names {
 		for number := 2; !c.mayWriteInputs(names[i]) || names[i] != name && planned[strings.ToLower(names[i])]; number++ {
-			names[i] = strings.TrimSuffix(name, h.Extension) + "@" + strconv.Itoa(number) + h.Extension
+			names[i] = strings.TrimSuffix(name, extension) + "@" + strconv.Itoa(number) + extension
 		}
 	}
 	return names
@@ -157,10 +159,10 @@ func (c *claim) setAside() (string, error) {
 		if err := moveInto(filepath.Join(c.dir, name), filepath.Join(moving, name)); err != nil {
 			return "", err
 		}
-		folders[filepath.Dir(name)] = true
+		folders[filepath.Dir(name)], folders[filepath.Dir(filepath.Dir(name))] = true, true
 	}
 	delete(folders, ".")
-	for folder := range folders {
+	for _, folder := range slices.Backward(slices.Sorted(maps.Keys(folders))) {
 		_ = syscall.Rmdir(filepath.Join(c.dir, folder)) // it stays if the user has files there
 	}
 	if !exists(moving) {

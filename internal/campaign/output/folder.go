@@ -60,6 +60,7 @@ func (f *Folder) Pending() []target.Target { return f.pending }
 
 // Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
 func (f *Folder) Settle(pending int, verdict search.Verdict) error {
+	verdict.Input = f.recorder.header.format().Canonical(verdict.Input) // as it will be read back
 	entry := convert.NewTarget(f.program, f.pending[pending].Name, &verdict)
 	entry.Seconds += f.Start.Spent.Seconds
 	entry.Executions += f.Start.Spent.Executions

@@ -175,7 +175,7 @@ func TestRefusedFoldersAreUntouched(t *testing.T) {
 		holding("thesis.tex", "x"):          errForeign,
 		holding(reportName, "{}"):           errForeign,
 		holding(journalName, "{\"a\":1}\n"): errForeign,
-		holding(journalName, `{"format":"colorgo output","version":2,"targets":{}}`+"\n"): errNewer,
+		holding(journalName, `{"format":"colorgo output","version":99,"targets":{}}`+"\n"): errNewer,
 	} {
 		before := snapshot(t, dir)
 		if _, err := Open(dir, resumed(testPlan(1))); !errors.Is(err, want) {

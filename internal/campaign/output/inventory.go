@@ -8,6 +8,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // inventory tells the files that colorgo wrote in a folder from the user's. A name proves nothing:
@@ -18,6 +20,7 @@ type inventory struct {
 	// inputs maps each input that the journal names to the last line that confirmed it, or to nil.
 	inputs  map[string]*event
 	targets int
+	format  input.Format
 }
 
 func takeInventory(dir string) *inventory {
@@ -29,7 +32,7 @@ func takeInventory(dir string) *inventory {
 	// A damaged journal is worth reading as far as it goes: what it fails to name stays where it is.
 	_, _ = readLines(path, func(line []byte) error {
 		if h, err := parseHeader(line); err == nil {
-			v.targets = len(h.Targets)
+			v.targets, v.format = len(h.Targets), h.format()
 		} else if e, err := parseEvent(line, v.targets); err == nil {
 			v.note(e)
 		}
@@ -99,10 +102,17 @@ func (v *inventory) wrote(name string) bool {
 
 // files lists what colorgo wrote and has not begun to move.
 func (v *inventory) files() []string {
-	names := v.patchInputs()
+	inputs := v.patchInputs()
 	for name := range v.inputs {
 		if slices.Contains(inputDirs, filepath.Dir(name)) && v.holdsInput(name) {
-			names = append(names, name)
+			inputs = append(inputs, name)
+		}
+	}
+	var names []string
+	for _, name := range inputs {
+		path := filepath.Join(v.dir, name)
+		for _, file := range filesOf(v.format, path) {
+			names = append(names, name+strings.TrimPrefix(file, path))
 		}
 	}
 	for _, name := range resultNames {
@@ -115,8 +125,8 @@ func (v *inventory) files() []string {
 
 // holdsInput follows no link, which could lead to anyone's files.
 func (v *inventory) holdsInput(name string) bool {
-	folder, err := os.Lstat(filepath.Join(v.dir, filepath.Dir(name)))
-	return err == nil && folder.IsDir() && isFile(filepath.Join(v.dir, name))
+	path := filepath.Join(v.dir, name)
+	return isFolder(filepath.Dir(path)) && (v.format.IsFolder() && isFolder(path) || !v.format.IsFolder() && isFile(path))
 }
 
 // mayWriteInput reports whether a name is free, or is that of an input which is still as the search saved it.
@@ -131,8 +141,8 @@ func (v *inventory) mayWriteInput(name string) bool {
 	if confirmed == nil {
 		return true
 	}
-	input, ok := v.text(name)
-	return ok && confirmed.confirms(input)
+	flat, err := readInput(v.format, v.dir, name)
+	return err == nil && confirmed.confirms(flat)
 }
 
 // patchInputs lists the covering inputs that patch.json names.

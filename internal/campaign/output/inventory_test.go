@@ -7,6 +7,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/report"
 )
 
@@ -51,7 +52,7 @@ func TestUsersFilesStay(t *testing.T) {
 				t.Errorf("%s: writing %s: got error %v", name, result, err)
 			}
 		}
-		paths, err := WritePatchInputs(dir, [][]byte{nil, nil}, "")
+		paths, err := WritePatchInputs(dir, [][]byte{nil, nil}, input.Format{})
 		must(t, err)
 		expect(t, "covering inputs", paths, []string{"inputs/patch-2", "inputs/patch-3"})
 		expectFiles(t, dir, own)

@@ -13,7 +13,9 @@ import (
 const (
 	formatName = "colorgo output"
 	// formatVersion is that of the folder. Every release reads all earlier versions.
-	formatVersion = 1
+	formatVersion = 2
+	// plainVersion is enough for a folder whose inputs have one part, which earlier releases can then read too.
+	plainVersion = 1
 )
 
 var (

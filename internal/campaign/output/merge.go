@@ -9,6 +9,7 @@ import (
 	"slices"
 	"syscall"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/report"
 )
 
@@ -138,7 +139,7 @@ func (r *recorder) joinTargets(parts []*Saved) error {
 		if c.event == nil {
 			continue
 		}
-		input, err := confirmedInput(c.dir, c.event)
+		input, err := confirmedInput(r.header.format(), c.dir, c.event)
 		if err == nil {
 			err = r.recordTarget(index, *c.Target, input, c.Detail)
 		}
@@ -150,12 +151,12 @@ func (r *recorder) joinTargets(parts []*Saved) error {
 }
 
 // confirmedInput returns the input that a verdict names, if it names one.
-func confirmedInput(dir string, e *event) ([]byte, error) {
+func confirmedInput(format input.Format, dir string, e *event) ([]byte, error) {
 	if inputOf(e.Target) == "" && !e.Target.Found() {
 		return nil, nil
 	}
 	path := filepath.Join(dir, inputOf(e.Target))
-	input, err := readInput(dir, inputOf(e.Target))
+	input, err := readInput(format, dir, inputOf(e.Target))
 	if err == nil && e.Target.Found() && !e.confirms(input) {
 		return nil, fmt.Errorf("%s has changed since it was confirmed; run that search again with --resume", path)
 	}

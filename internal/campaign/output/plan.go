@@ -29,9 +29,12 @@ type Plan struct {
 
 func (p *Plan) header() *header {
 	h := &header{
-		signature: signature{Format: formatName, Version: formatVersion},
+		signature: signature{Format: formatName, Version: plainVersion},
 		Search:    p.fingerprint(), Targets: make([]string, len(p.Targets)),
 		Share: p.Share, Extension: p.Extension, Report: p.Report,
+	}
+	if h.format().IsFolder() {
+		h.Version = formatVersion
 	}
 	for i := range p.Targets {
 		h.Targets[i] = p.Targets[i].Name
@@ -47,6 +50,9 @@ func (p *Plan) fingerprint() string {
 		d.number(p.Program.Units[i].Hash)
 	}
 	d.text(p.Extension)
+	for _, part := range p.Report.Run.Parts {
+		d.text(part.String())
+	}
 	for _, word := range p.Setting {
 		d.text(word)
 	}

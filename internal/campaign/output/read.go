@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/report"
 )
 
@@ -132,22 +133,8 @@ func (s *Saved) Detail(i int) (*report.Detail, error) {
 	return detail, nil
 }
 
-// Input returns an input by the path that the report gives for it.
-func (s *Saved) Input(path string) ([]byte, error) { return readInput(s.dir, path) }
-
-// readInput follows no link out of the folder, which may have come from elsewhere.
-func readInput(dir, path string) ([]byte, error) {
-	root, err := os.OpenRoot(dir)
-	if err != nil {
-		return nil, err
-	}
-	defer root.Close()
-	input, err := root.ReadFile(path)
-	if err != nil {
-		return nil, fmt.Errorf("read %s: %w", filepath.Join(dir, path), cause(err))
-	}
-	return input, nil
-}
+// Input returns the flat form of an input by the path that the report gives for it.
+func (s *Saved) Input(path string) ([]byte, error) { return readInput(s.header.format(), s.dir, path) }
 
 // IsFolder reports whether a search has used dir for its output.
 func IsFolder(dir string) bool {
@@ -185,13 +172,16 @@ func readHeader(dir string) (h *header, err error) {
 	return nil, err
 }
 
-// Inputs returns the inputs that the report names and that are still there, then the queue.
-func (s *Saved) Inputs() ([][]byte, error) {
+// Inputs returns the inputs that the report names and that are still there, then the queue, for a search that has a layout.
+func (s *Saved) Inputs(layout input.Layout) ([][]byte, error) {
 	inputs := s.namedInputs()
 	_, err := readQueue(filepath.Join(s.dir, queueName), func(input []byte) error {
 		inputs = append(inputs, input)
 		return nil
 	})
+	for i := range inputs {
+		inputs[i] = layout.From(s.header.format().Layout, inputs[i])
+	}
 	return inputs, err
 }
 

@@ -64,7 +64,7 @@ func (r *recorder) recordTarget(index int, t report.Target, input []byte, detail
 	if err := r.record(e, "", nil); err != nil {
 		return err
 	}
-	return WriteFile(r.dir, t.Input, input)
+	return writeInput(r.header.format(), r.dir, t.Input, input)
 }
 
 // nextCrashName returns the name that a crash would be saved under, or "" if there is no room or one like it is there.
@@ -72,7 +72,7 @@ func (r *recorder) nextCrashName(crash *report.Crash) string {
 	if r.crashKeys[crashKey(crash)] || len(r.Report.Crashes) >= mostCrashes {
 		return ""
 	}
-	return freeName(r.dir, crashesDir+"/", len(r.Report.Crashes), r.header.Extension)
+	return freeName(r.dir, crashesDir+"/", len(r.Report.Crashes), ending(r.header.format()))
 }
 
 // recordCrash saves a crash, if it has a name to get.
@@ -91,7 +91,7 @@ func crashKey(crash *report.Crash) string {
 
 func (r *recorder) record(e *event, path string, input []byte) error {
 	if path != "" {
-		if err := WriteFile(r.dir, path, input); err != nil {
+		if err := writeInput(r.header.format(), r.dir, path, input); err != nil {
 			return err
 		}
 	}

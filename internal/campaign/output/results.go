@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strconv"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // The results that commands add to a search's.
@@ -65,16 +67,16 @@ func WriteResult(dir, name string, content []byte) error {
 }
 
 // WritePatchInputs replaces the inputs that patch.json names, and returns the paths of the new ones within dir.
-func WritePatchInputs(dir string, inputs [][]byte, extension string) ([]string, error) {
-	for _, name := range (&inventory{dir: dir}).patchInputs() {
-		if err := os.Remove(filepath.Join(dir, name)); err != nil {
+func WritePatchInputs(dir string, inputs [][]byte, format input.Format) ([]string, error) {
+	for _, name := range (&inventory{dir: dir, format: format}).patchInputs() {
+		if err := removeInput(format, filepath.Join(dir, name)); err != nil {
 			return nil, err
 		}
 	}
 	names := make([]string, len(inputs))
 	for i, input := range inputs {
-		names[i] = freeName(dir, PatchInputsName+"/patch-", i+1, extension)
-		if err := WriteFile(dir, names[i], input); err != nil {
+		names[i] = freeName(dir, PatchInputsName+"/patch-", i+1, ending(format))
+		if err := writeInput(format, dir, names[i], input); err != nil {
 			return nil, err
 		}
 	}

@@ -35,7 +35,7 @@ func begin(c *claim, plan *Plan) (*recorder, Start, error) {
 		case saved.header.Search == h.Search && saved.header.Share.equal(h.Share):
 			return resume(c, saved, h)
 		default:
-			if start.Inputs, err = saved.Inputs(); err != nil {
+			if start.Inputs, err = saved.Inputs(h.Report.Run.Parts); err != nil {
 				return nil, start, err
 			}
 		}

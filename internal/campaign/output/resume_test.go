@@ -50,7 +50,7 @@ func TestResumeAfterLogsAreCutShort(t *testing.T) {
 				expect(t, "second target", results(t, dir)[1], "a.c:2 reached second")
 				saved, err := Read(dir)
 				must(t, err)
-				inputs, err := saved.Inputs()
+				inputs, err := saved.Inputs(nil)
 				must(t, err)
 				expect(t, "last queued input", string(inputs[len(inputs)-1]), "new")
 			}

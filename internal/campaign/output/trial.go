@@ -39,18 +39,18 @@ func (f *Folder) TryCrash(input []byte, stack []int32, status int, crashes func(
 }
 
 func (f *Folder) try(name string, input []byte, replay func(path string)) error {
-	dir := f.recorder.dir
+	dir, format := f.recorder.dir, f.recorder.header.format()
 	path, link := filepath.Join(dir, name), filepath.Join(dir, trialPrefix+strings.ReplaceAll(name, "/", "-"))
 	_ = os.Symlink(name, link) // some shared folders have no links, and only a kill would make that matter
 	defer os.Remove(link)
 	f.mutex.Lock()
-	err := WriteFile(dir, name, input)
+	err := writeInput(format, dir, name, input)
 	f.mutex.Unlock()
 	if err != nil {
 		return err
 	}
 	replay(path)
-	return os.Remove(path)
+	return removeInput(format, path)
 }
 
 // removeTrials removes the inputs that a killed search was trying.
@@ -66,7 +66,7 @@ func (c *claim) removeTrials() error {
 		link = filepath.Join(c.dir, link)
 		name, _ := os.Readlink(link)
 		if _, recorded := c.held.inputs[name]; !recorded && slices.Contains(inputDirs, filepath.Dir(name)) && c.held.holdsInput(name) {
-			err = errors.Join(err, os.Remove(filepath.Join(c.dir, name)))
+			err = errors.Join(err, removeInput(c.held.format, filepath.Join(c.dir, name)))
 		}
 		err = errors.Join(err, os.Remove(link))
 	}
@@ -98,7 +98,7 @@ func (f *Folder) Recheck(holds func(t *target.Target, path string) (bool, error)
 			return withdrawn, err
 		}
 		withdrawn++
-		os.Remove(path) // the journal no longer names it
+		_ = removeInput(r.header.format(), path) // the journal no longer names it
 	}
 	return withdrawn, nil
 }

@@ -21,6 +21,7 @@ import (
 	"syscall"
 
 	"github.com/colorgo/colorgo/internal/campaign/output"
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // MaxTotalSize bounds the bytes in a [Set].
@@ -33,6 +34,9 @@ var errFull = errors.New("the set is full")
 
 // Set gathers distinct inputs, in the order they are added.
 type Set struct {
+	// Format says what parts the inputs have. Set it before adding any.
+	Format input.Format
+
 	maxLength, room int
 	inputs          [][]byte
 	hashes          map[uint64]bool
@@ -40,7 +44,7 @@ type Set struct {
 	// folders holds the device and inode of each one entered, since links can form loops.
 	folders map[[2]uint64]bool
 
-	tooLong, unreadable, noRoom omissions
+	tooLong, unreadable, malformed, noRoom omissions
 }
 
 // omissions counts the inputs that were left out for one reason.
@@ -66,7 +70,7 @@ func NewSet(maxLength int) *Set {
 // Inputs returns the inputs so far.
 func (s *Set) Inputs() [][]byte { return s.inputs }
 
-// Add adds inputs that are already in memory. origin is what a notice calls them.
+// Add adds inputs that are already in memory, in their flat form. origin is what a notice calls them.
 func (s *Set) Add(origin string, inputs ...[]byte) {
 	for _, input := range inputs {
 		hash := maphash.Bytes(s.seed, input)
@@ -106,7 +110,7 @@ func (s *Set) addOutput(dir string) error {
 	if err != nil {
 		return err
 	}
-	inputs, err := saved.Inputs()
+	inputs, err := saved.Inputs(s.Format.Layout)
 	s.Add("an input of "+dir, inputs...)
 	return err
 }
@@ -119,6 +123,9 @@ func (s *Set) addFolder(dir string, info fs.FileInfo) error {
 	}
 	s.folders[identity] = true
 	entries, err := os.ReadDir(dir)
+	if s.isInput(entries) {
+		return s.addParts(dir)
+	}
 	for _, entry := range entries {
 		path := filepath.Join(dir, entry.Name())
 		if err := s.addEntry(path); err != nil {
@@ -160,7 +167,7 @@ func (s *Set) addFile(path string, info fs.FileInfo) error {
 	if err := s.fits(int64(buffer.Len())); err != nil {
 		return err
 	}
-	s.Add(path, buffer.Bytes())
+	s.Add(path, s.Adopt(buffer.Bytes())...)
 	return nil
 }
 
@@ -180,6 +187,8 @@ func (s *Set) omit(name string, reason error) {
 		s.tooLong.add(name)
 	case errors.Is(reason, errFull):
 		s.noRoom.add(name)
+	case errors.As(reason, new(badParts)):
+		s.malformed.add(name + " (" + reason.Error() + ")")
 	default:
 		s.unreadable.add(name)
 	}
@@ -196,6 +205,7 @@ func (s *Set) Notices() (notices []string) {
 	}
 	tell(s.tooLong, fmt.Sprintf("longer than %d bytes", s.maxLength))
 	tell(s.unreadable, "not readable")
+	tell(s.malformed, "not a valid input")
 	tell(s.noRoom, fmt.Sprintf("the seeds may total %d MiB", MaxTotalSize>>20))
 	return notices
 }

@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/report"
 )
 
@@ -14,30 +15,64 @@ const (
 	mostRows    = 96
 )
 
-// inputView is the part of an input that is worth showing.
+// inputView is as much of an input as is worth showing. Its offsets are those of the flat form.
 type inputView struct {
-	Length int   `json:"length"`
-	Rows   []row `json:"rows"`
+	Length int        `json:"length"`
+	Parts  []partView `json:"parts"`
+	// Tested lists the bytes that a blocking condition reads.
+	Tested []int `json:"tested"`
+}
+
+// partView is a part that is present. It has no name if it is the only one that the input can have.
+type partView struct {
+	Name   string `json:"name,omitempty"`
+	Start  int    `json:"start"`
+	Length int    `json:"length"`
+	Rows   []row  `json:"rows"`
 }
 
 type row struct {
+	// Offset counts from the part's start.
 	Offset int    `json:"offset"`
 	Bytes  []byte `json:"bytes"`
 }
 
-// newInputView keeps an input's start, the rows of a blocking condition's offsets, and the ends of each edit.
-func newInputView(input []byte, detail *report.Detail, offsets []int32) *inputView {
+func newInputView(layout input.Layout, flat []byte, detail *report.Detail, blocked *report.Blocked) *inputView {
+	view, ranges := &inputView{Parts: []partView{}, Tested: []int{}}, layout.AppendRanges(nil, flat)
+	for i, value := range layout.Split(flat) {
+		part := layout.Part(i)
+		shown := partView{Start: ranges[i].Start + part.ContentStart(), Length: len(value.Content)}
+		if len(layout) > 0 {
+			shown.Name = part.Label()
+		}
+		if blocked != nil && blocked.Part == shown.Name {
+			for _, offset := range blocked.Offsets {
+				if int(offset) < shown.Length {
+					view.Tested = append(view.Tested, shown.Start+int(offset))
+				}
+			}
+		}
+		if !value.Absent {
+			shown.Rows = rowsOf(value.Content, shown.Start, detail, view.Tested)
+			view.Parts, view.Length = append(view.Parts, shown), view.Length+shown.Length
+		}
+	}
+	return view
+}
+
+// rowsOf keeps a part's start, the rows of a blocking condition's offsets, and the ends of each edit.
+func rowsOf(content []byte, start int, detail *report.Detail, tested []int) []row {
 	shown := map[int]bool{}
 	show := func(offset int) {
-		if offset >= 0 && offset < len(input) && len(shown) < mostRows {
+		if offset -= start; offset >= 0 && offset < len(content) && len(shown) < mostRows {
 			shown[offset/rowBytes*rowBytes] = true
 		}
 	}
 	for i := range openingRows {
-		show(i * rowBytes)
+		show(start + i*rowBytes)
 	}
-	for _, offset := range offsets {
-		show(int(offset))
+	for _, offset := range tested {
+		show(offset)
 	}
 	if detail != nil {
 		for _, edit := range detail.Edits {
@@ -45,9 +80,9 @@ func newInputView(input []byte, detail *report.Detail, offsets []int32) *inputVi
 			show(edit.Offset + edit.Length - 1)
 		}
 	}
-	view := &inputView{Length: len(input), Rows: []row{}}
+	rows := []row{}
 	for _, offset := range slices.Sorted(maps.Keys(shown)) {
-		view.Rows = append(view.Rows, row{Offset: offset, Bytes: slices.Clone(input[offset:min(offset+rowBytes, len(input))])})
+		rows = append(rows, row{Offset: offset, Bytes: slices.Clone(content[offset:min(offset+rowBytes, len(content))])})
 	}
-	return view
+	return rows
 }

@@ -9,7 +9,6 @@ import (
 	"io"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/report"
@@ -130,9 +129,9 @@ func newTargetView(results Results, index int) (targetView, error) {
 	if detail != nil {
 		view.Detail = new(*detail)
 	}
-	path, offsets := t.Input, []int32(nil)
+	path := t.Input
 	if t.Blocked != nil {
-		path, offsets, view.Needs = t.Blocked.Closest, slices.Clone(t.Blocked.Offsets), t.Blocked.Needs()
+		path, view.Needs = t.Blocked.Closest, t.Blocked.Needs()
 	}
 	if path == "" {
 		return view, nil
@@ -142,6 +141,6 @@ func newTargetView(results Results, index int) (targetView, error) {
 	if err != nil {
 		return view, err
 	}
-	view.Bytes = newInputView(input, view.Detail, offsets)
+	view.Bytes = newInputView(results.Report.Run.Parts, input, view.Detail, t.Blocked)
 	return view, nil
 }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/report"
 )
 
@@ -120,6 +121,23 @@ func TestBrowserDrawsOneOfAThousand(t *testing.T) {
 	}
 }
 
+func TestBrowserDrawsEachPart(t *testing.T) {
+	results, layout := sampleResults(t, 1), input.Layout{{Kind: input.Option, Name: "-q"}, {Kind: input.Variable, Name: "MODE"}}
+	results.Report.Run.Parts, results.Report.Targets[0].Blocked.Part = layout, "$MODE"
+	flat := layout.Join([]input.Value{{Absent: true}, {Content: []byte("fast")}, {Content: []byte("data")}})
+	results.Input = func(string) ([]byte, error) { return flat, nil }
+	edit := report.Edit{Offset: bytes.Index(flat, []byte("ta")), Length: 2, Step: 1}
+	results.Detail = func(int) (*report.Detail, error) {
+		return &report.Detail{History: report.History{Steps: 1, Edits: []report.Edit{edit}}}, nil
+	}
+	dom := render(t, results, "")
+	expectAll(t, dom, `<div class="part">$MODE</div>`, `<div class="part">input</div>`, `8 bytes`, `input bytes 2–3`,
+		`class="byte tested" title="byte 1"><b>61</b>`, `($MODE byte 1)`)
+	if strings.Contains(dom, `<div class="part">-q`) {
+		t.Error("an absent option is drawn")
+	}
+}
+
 func TestSourceIsIncludedOnce(t *testing.T) {
 	page := string(write(t, sampleResults(t, 50)))
 	if copies := strings.Count(page, `"nf","puts"`); copies != 1 || strings.Contains(page, "nor_this") {
@@ -129,8 +147,9 @@ func TestSourceIsIncludedOnce(t *testing.T) {
 
 func TestLongInputKeepsTheRowsThatMatter(t *testing.T) {
 	detail := &report.Detail{History: report.History{Edits: []report.Edit{{Offset: 1000, Length: 3000}}}}
+	blocked := &report.Blocked{Decision: report.Decision{Offsets: []int32{500, 1 << 21}}}
 	var offsets []int
-	for _, r := range newInputView(make([]byte, 1<<20), detail, []int32{500, 1 << 21}).Rows {
+	for _, r := range newInputView(nil, make([]byte, 1<<20), detail, blocked).Parts[0].Rows {
 		offsets = append(offsets, r.Offset)
 	}
 	if diff := cmp.Diff([]int{0, 16, 32, 48, 64, 80, 496, 992, 3984}, offsets); diff != "" {

@@ -56,6 +56,8 @@ type Decision struct {
 	// Condition is in C's notation, over input[i] and length. It is empty if the input plays no part.
 	Condition string
 	Offsets   []int32
+	// Part names the part that the offsets are in, if the input has several.
+	Part string
 }
 
 // Miss is the account of one target.

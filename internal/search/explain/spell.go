@@ -9,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/colorgo/colorgo/expr"
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -28,13 +29,19 @@ func describe(r *run.Run, wanted query.Goal) Decision {
 	if condition == "" { // simplifying has already decided it
 		condition = spell(t, wanted, expr.NewLiteralPool(), pastEnd)
 	}
-	return Decision{Stack: r.Stack(wanted.Event.Step), Condition: condition, Offsets: offsets[:min(len(offsets), mostOffsets)]}
+	d := Decision{Stack: r.Stack(wanted.Event.Step), Condition: condition, Offsets: offsets[:min(len(offsets), mostOffsets)]}
+	if len(t.Layout) > 0 {
+		d.Part, d.Offsets = offsetsInPart(t, t.PartToGrow(wanted.Event.Label, 0), d.Offsets)
+	}
+	return d
 }
 
 // spell returns "" for a condition that comes out as a constant.
 func spell(t *trace.Trace, wanted query.Goal, pool *expr.Pool, freeLength bool) string {
 	var lifter trace.Lifter
 	lifter.Reset(t, pool)
+	growing := t.PartToGrow(wanted.Event.Label, 0)
+	lifter.Grow(growing)
 	lifter.FocusAll(freeLength, query.RefuteRecords)
 	value := lifter.Lift(wanted.Event.Label)
 	if value == 0 {
@@ -44,26 +51,63 @@ func spell(t *trace.Trace, wanted query.Goal, pool *expr.Pool, freeLength bool) 
 	if _, constant := pool.ConstValue(condition); constant {
 		return ""
 	}
-	return joinFields(pool.Format(condition, variableName))
+	return joinFields(pool.Format(condition, func(id uint32) string { return variableName(t, growing, id) }))
 }
 
-func variableName(id uint32) string {
+func variableName(t *trace.Trace, growing int, id uint32) string {
 	if offset, ok := trace.VarOffset(id); ok {
-		return fmt.Sprintf("input[%d]", offset)
+		part, within := locate(t, growing, offset)
+		if within < 0 {
+			return fmt.Sprintf("switch(%s)", t.Layout.Part(part).Label())
+		}
+		return fmt.Sprintf("%s[%d]", t.Layout.Part(part).Label(), within)
 	}
-	if id == trace.LengthVar {
+	switch {
+	case id != trace.LengthVar:
+		return "number"
+	case len(t.Layout) == 0:
 		return "length"
 	}
-	return "number"
+	part := t.Layout.Part(growing)
+	return fmt.Sprintf("length(%s)%s", part.Label(), strings.Repeat("+1", part.ContentStart()))
 }
 
-var joinedBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{(input\[\d+\], )+input\[\d+\]\}`) })
+// locate returns a byte's part, and its offset in that part's content. A switch has -1.
+func locate(t *trace.Trace, growing, offset int) (part, within int) {
+	switch {
+	case len(t.Layout) == 0:
+		return 0, offset
+	case offset >= len(t.Input):
+		part, within = growing, t.Range(growing).Len()+offset-len(t.Input)
+	default:
+		part, within = input.Locate(t.Parts, offset)
+	}
+	return part, within - t.Layout.Part(part).ContentStart()
+}
+
+// offsetsInPart keeps the offsets that lie in the first part that has any, and counts them from its start.
+func offsetsInPart(t *trace.Trace, growing int, offsets []int32) (label string, kept []int32) {
+	for _, offset := range offsets {
+		part, within := locate(t, growing, int(offset))
+		if name := t.Layout.Part(part).Label(); within >= 0 && (label == "" || label == name) {
+			label, kept = name, append(kept, int32(within))
+		}
+	}
+	return label, kept
+}
+
+var joinedBytes = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\{([\w-]+\[\d+\], )+[\w-]+\[\d+\]\}`) })
 
 // joinFields rewrites {input[5], input[4]} as le16(input+4), and the other order as be16.
 func joinFields(condition string) string {
 	return joinedBytes().ReplaceAllStringFunc(condition, func(joined string) string {
 		var offsets []int
-		for _, digits := range strings.FieldsFunc(joined, func(r rune) bool { return r < '0' || r > '9' }) {
+		name, _, _ := strings.Cut(joined[1:], "[")
+		for item := range strings.SplitSeq(strings.Trim(joined, "{}"), ", ") {
+			digits, same := strings.CutPrefix(strings.TrimSuffix(item, "]"), name+"[")
+			if !same {
+				return joined
+			}
 			offset, _ := strconv.Atoi(digits)
 			offsets = append(offsets, offset)
 		}
@@ -77,6 +121,6 @@ func joinFields(condition string) string {
 				return joined
 			}
 		}
-		return fmt.Sprintf("%s%d(input+%d)", order, 8*len(offsets), offsets[0])
+		return fmt.Sprintf("%s%d(%s+%d)", order, 8*len(offsets), name, offsets[0])
 	})
 }

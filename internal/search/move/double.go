@@ -1,10 +1,5 @@
 package move
 
-import (
-	"bytes"
-	"slices"
-)
-
 // double answers a loop that keeps running out of input. The solver would give it room for a few more rounds each time.
 func double(r *Request, p *Proposal) {
 	const manyRounds = 64
@@ -13,6 +8,6 @@ func double(r *Request, p *Proposal) {
 		d.To < 0 || r.From.Times(d.To) < manyRounds {
 		return
 	}
-	filler := bytes.Repeat([]byte{t.Filler()}, min(len(t.Input), r.MaxLength-len(t.Input)))
-	r.add(p, slices.Concat(t.Input, filler), Origin{Step: d.Step, To: d.To})
+	part := t.PartToGrow(d.Event.Label, 0)
+	r.add(p, t.Extended(part, min(t.Range(part).Len(), r.MaxLength-len(t.Input))), Origin{Step: d.Step, To: d.To})
 }

@@ -70,6 +70,7 @@ var Hybrid = []Spec{
 	{Name: "repair", Stage: OnDivergence, New: stateless(repair)},
 
 	{Name: "sweep", Stage: OnVisit, New: newSweep, Traced: true},
+	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},
 	{Name: "callees", Stage: OnVisit, New: newCallees},
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},

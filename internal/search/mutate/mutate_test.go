@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"math/rand/v2"
 	"testing"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 func TestVariationsKeepToTheLimitAndSpareTheOriginal(t *testing.T) {
@@ -43,5 +45,28 @@ func TestHeldBytesChangeLessOften(t *testing.T) {
 	}
 	if with, without := broken(shape), broken(nil); 2*with > without {
 		t.Errorf("the header broke %d times when held, and %d when not", with, without)
+	}
+}
+
+func TestEachPartIsVariedAlone(t *testing.T) {
+	const limit = 80
+	m := New(rand.New(rand.NewPCG(1, 2)), limit)
+	m.Layout = input.Layout{{Kind: input.Option, Name: "-v"}, {Kind: input.Argument, Name: "verb"}, {Kind: input.File, Name: "old"}}
+	values := []input.Value{{Absent: true}, {Content: []byte("push")}, {Content: []byte("old")}, {Content: []byte("main")}}
+	flat, varied := m.Layout.Join(values), map[int]bool{}
+	shape := &Shape{Fields: []Field{{Offset: 9, Size: 4}, {Offset: int32(len(flat) - 2), Size: 2}}, Held: make([]bool, len(flat)), Read: len(flat)}
+	for range 5000 {
+		output, changed := m.Next(Plan{Input: flat, Shape: shape, Donor: flat}), 0
+		for part, value := range m.Layout.Split(output) {
+			if value.Absent != values[part].Absent || !bytes.Equal(value.Content, values[part].Content) {
+				varied[part], changed = true, changed+1
+			}
+		}
+		if changed > 1 || len(output) > limit || !m.Layout.Whole(output) {
+			t.Fatalf("%q became %q", flat, output)
+		}
+	}
+	if len(varied) != len(values) {
+		t.Errorf("only the parts %v were varied", varied)
 	}
 }

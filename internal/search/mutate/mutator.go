@@ -7,6 +7,8 @@ package mutate
 import (
 	"math/rand/v2"
 	"slices"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // Field is a run of bytes that the program reads as one value.
@@ -37,6 +39,8 @@ type Plan struct {
 // Mutator belongs to one goroutine.
 type Mutator struct {
 	Tokens Tokens
+	// Layout lists the parts that inputs have beside the main one.
+	Layout input.Layout
 
 	random    *rand.Rand
 	maxLength int
@@ -44,6 +48,7 @@ type Mutator struct {
 	data      []byte
 	scratch   []byte
 	protect   bool
+	partShape Shape
 }
 
 // New returns a mutator that makes no input longer than maxLength.
@@ -53,6 +58,13 @@ func New(random *rand.Rand, maxLength int) *Mutator {
 
 // Next returns a variation, valid until the next call.
 func (m *Mutator) Next(plan Plan) []byte {
+	if len(m.Layout) > 0 {
+		return m.nextOfParts(plan)
+	}
+	return m.vary(plan)
+}
+
+func (m *Mutator) vary(plan Plan) []byte {
 	m.plan, m.data = plan, append(m.data[:0], plan.Input...)
 	m.protect = plan.Shape != nil && m.below(4) != 0
 	depth := 1 << m.below(5)

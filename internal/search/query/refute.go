@@ -15,6 +15,7 @@ const RefuteRecords = 1 << 16
 // UnsatOnPath is a true contradiction: with the event returned, or if that is nil, in itself.
 func (s *Solver) Refute(wanted Goal, offsets []int32) (Outcome, *trace.Event) {
 	s.focus = scope{}
+	s.lifter.Grow(s.trace.PartToGrow(wanted.Event.Label, 0))
 	s.lifter.FocusAll(true, RefuteRecords)
 	value := s.lifter.Lift(wanted.Event.Label)
 	if value == 0 {

@@ -13,7 +13,8 @@ const spareRoom, modestRoom = 64, 1024
 
 // scope says what a query may change and must keep.
 type scope struct {
-	length bool // the input's length is free
+	length bool // the length of a part is free
+	part   int  // that part, which refocus fills in
 	scale  int  // multiplies the bounds on its size
 	keep   keeping
 }
@@ -34,7 +35,7 @@ func (s *Solver) open(wanted Goal, scale int) (needsLength bool) {
 	if s.pool.Len() > maxPoolNodes {
 		s.dropExpressions()
 	}
-	s.cutShort = false
+	s.cutShort, s.growing = false, s.trace.PartToGrow(wanted.Event.Label, int(wanted.Failures))
 	s.offsets = s.window(s.offsets[:0], wanted.Event.Label, scale)
 	s.settleWindow(wanted.Locked)
 	return s.trace.Span(wanted.Event.Label).Length && (len(s.offsets) == 0 || int(s.offsets[0]) >= len(s.trace.Input))
@@ -139,11 +140,12 @@ func (s *Solver) ComparedText(event *trace.Event) *trace.Event {
 }
 
 func (s *Solver) refocus(within scope) {
-	within.keep = nothing
+	within.keep, within.part = nothing, s.growing
 	if within == s.focus && slices.Equal(s.focused, s.offsets) && s.lifter.Lifted() < within.scale*liftBudget/2 {
 		return // the same bytes are often tested many times in a row
 	}
 	s.focused, s.focus = append(s.focused[:0], s.offsets...), within
+	s.lifter.Grow(within.part)
 	s.lifter.Focus(s.focused, within.length, within.scale*liftBudget)
 }
 
@@ -189,13 +191,13 @@ func (s *Solver) liftPath(before *trace.Event, within scope) {
 
 // queryLengths looks for a length in ranges of falling preference.
 func (s *Solver) queryLengths(wanted Goal, goal expr.Node) Answer {
-	now, longest := len(s.trace.Input), s.MaxLength
+	now, longest := s.lifter.Lengths(s.MaxLength)
 	shortest := now
 	if wanted.MayShrink {
 		shortest = 0
 	}
 	ranges := [][2]int{{now + spareRoom, now + modestRoom}, {shortest, now + modestRoom}, {now + modestRoom, longest}}
-	if s.trace.Wanted() <= now {
+	if s.trace.Wanted() <= len(s.trace.Input) {
 		ranges = ranges[1:]
 	}
 	var answer Answer

@@ -88,6 +88,7 @@ type Solver struct {
 
 	offsets, focused, events []int32
 	focus                    scope // of focused, if its scale is not zero
+	growing                  int   // the part whose length the goal may change
 	path                     []expr.Node
 }
 

@@ -98,6 +98,8 @@ const (
 	// A person will debug an input that crashes, and the search was not what took their time.
 	MinimiseFault = 50 * time.Millisecond
 	MinimiseCrash = 20 * time.Millisecond
+	// MinimiseParts is added for an input of several parts, whose texts stand in the printed command.
+	MinimiseParts = 5 * time.Millisecond
 	// WorthConfirming is the least saving, in bytes, that pays for another replay.
 	WorthConfirming = 8
 )

@@ -3,6 +3,8 @@ package verdict
 import (
 	"bytes"
 	"testing"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 func hasTag(input []byte) bool {
@@ -25,5 +27,18 @@ func TestMinimiseHoldsWhereverItIsStopped(t *testing.T) {
 		if !hasTag(got) || string(input) != tagged {
 			t.Errorf("after %d tries: %q, and the input is %q", allowed, got, input)
 		}
+	}
+}
+
+func TestMinimisePartsDropsAnOptionThatOnlyUndoesAnother(t *testing.T) {
+	layout := input.Layout{{Kind: input.Option, Name: "--colour"}, {Kind: input.Option, Name: "--plain"}, {Kind: input.Variable, Name: "TEXT"}}
+	holds := func(flat []byte) bool {
+		values := layout.Split(flat)
+		return (values[1].Absent || !values[0].Absent) && hasTag(values[2].Content)
+	}
+	flat := layout.Join([]input.Value{{}, {}, {Content: []byte(tagged)}, {Content: []byte("unread")}})
+	want := layout.Join([]input.Value{{Absent: true}, {Absent: true}, {Content: []byte("<>")}, {}})
+	if got := MinimiseParts(layout, flat, holds, func() bool { return true }); !bytes.Equal(got, want) {
+		t.Errorf("shrank to %q", got)
 	}
 }

@@ -3,7 +3,6 @@ package patch
 import (
 	"bytes"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"syscall"
@@ -38,7 +37,7 @@ func measure(config executor.Config, dir string, targets []target.Target, verdic
 			continue
 		}
 		path := filepath.Join(dir, verdicts[i].Input)
-		content, err := os.ReadFile(path)
+		content, err := config.Format().Load(path)
 		if err != nil {
 			return nil, err
 		}

@@ -84,7 +84,7 @@ func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir stri
 	for i := range chosen {
 		inputs[i] = chosen[i].content
 	}
-	paths, err := output.WritePatchInputs(dir, inputs, config.Extension)
+	paths, err := output.WritePatchInputs(dir, inputs, config.Format())
 	for i, path := range paths {
 		r.Inputs = append(r.Inputs, Input{Path: path, Lines: len(chosen[i].covers)})
 		for _, index := range chosen[i].covers {

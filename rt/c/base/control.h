@@ -17,7 +17,7 @@ enum cg_slot {
     CG_SLOT_REQUESTS,
     CG_SLOT_REPLIES,
     CG_SLOT_INPUT,
-    CG_SLOT_PAGEMAP,
+    CG_SLOT_PAGEMAP = CG_SLOT_INPUT + CG_MAX_FILES, /* the files of other parts come between */
     CG_SLOT_STDIN, /* and the next two: copies of the standard descriptors */
     CG_NUM_SLOTS = CG_SLOT_STDIN + 3
 };
@@ -81,8 +81,17 @@ struct cg_input;
 void cg_deliver(uint32_t index, struct cg_input *input);
 void cg_deliver_argument(const struct cg_input *input);
 void cg_delivery_init(void);
-/* Notes that the program may have changed the input file. */
+/* Notes that the program may have changed the input's files. */
 void cg_input_touched(void);
+
+/* parts.c */
+void cg_parts_init(void);
+/* Finds the parts in an input's flat form, and leaves the main one in its place. */
+void cg_find_parts(struct cg_input *input);
+/* Makes and labels the run's arguments and variables. */
+void cg_make_words(void);
+/* Gives them to the program. If that takes another call of main, it runs the remaining constructors and never returns. */
+void cg_pass_words(const void *next_constructor);
 
 /* run.c */
 /* Catches the ways in which a run can end. */

@@ -75,6 +75,35 @@ struct cg_unit {
     uint32_t num_funcs, num_blocks, num_probes;
 };
 
+/* The parts of an input beside the main one. Package internal/input describes them and their flat form. */
+#define CG_MAX_PARTS 128
+#define CG_MAX_FILES 8
+#define CG_MAX_TEXT (64 << 10)
+#define CG_SEPARATOR "\xfe\xcb\x9d\xe0\xb7\x8f\xc1\xf5"
+#define CG_SWITCH_ON '+'
+
+enum cg_part_kind { CG_PART_FILE, CG_PART_ARGUMENT, CG_PART_OPTION, CG_PART_VARIABLE };
+
+/* The declarations follow this, and then the pieces. Strings are given as offsets from its start. */
+struct cg_layout {
+    uint32_t num_parts, num_pieces;
+    uint32_t words_size; /* the most that all words can take together */
+};
+
+struct cg_declaration {
+    uint32_t kind;
+    uint32_t name; /* a file's path, a variable's name, or the constant start of an option */
+    uint32_t room; /* of a text */
+};
+
+/* The arguments and variables are made of these, in order. */
+struct cg_piece {
+    uint32_t text;
+    int32_t part;    /* whose text follows, or -1 */
+    int32_t only_if; /* the part that must be present, or -1 */
+    uint32_t ends_word;
+};
+
 /* The start of shared memory. All before `progress` is read-only to the program. */
 struct cg_request {
     uint32_t version;
@@ -94,6 +123,7 @@ struct cg_request {
 
     uint64_t time_limit; /* of each run, in nanoseconds of processor time */
     uint64_t horizon;    /* if not zero, a traced run is stopped soon after so many steps */
+    uint64_t layout;     /* the offset of a cg_layout, or zero if the input has one part */
     uint32_t site_budget, site_budget_from, later_site_budget; /* see cg_thinning_begin */
     uint32_t unused;
 };

@@ -16,11 +16,15 @@
 /* Zero is a concrete value; anything else is the index of a record. */
 typedef uint32_t cg_label;
 
+/* A place is a byte of the input: the number of its part shifted by this, plus its offset there. The main part
+   is number zero, and the others count from one. Fields, events and the header have offsets in the flat form instead. */
+#define CG_PART_SHIFT 48
+
 enum cg_op {
     CG_CONSTANT = 1, /* constant, zero-extended */
-    CG_INPUT_BYTE, /* the input's byte at offset constant; value, if the input ends before it */
+    CG_INPUT_BYTE, /* the input's byte at the place constant; value, if its part ends before it */
     CG_INPUT_CHAR, /* the same as getc returns it: 32 bits, and -1 past the end */
-    CG_INPUT_LENGTH, /* 64 bits */
+    CG_INPUT_LENGTH, /* of the part that starts at the place constant: 64 bits */
     CG_FIELD, /* a variable that stands for a piece of text; constant locates a cg_field in the data */
     CG_TABLE, /* a load from the address a; constant locates a cg_table in the data */
     CG_ADD,

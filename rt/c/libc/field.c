@@ -3,6 +3,7 @@
 #include "field.h"
 
 #include "input.h"
+#include "part.h"
 
 enum {
     PIECES = 8,
@@ -13,13 +14,21 @@ enum {
 
 static __thread struct {
     struct piece {
-        uint32_t offset, length, room;
+        size_t offset;
+        uint32_t length, room;
         cg_label label; /* made when it is first needed */
     } pieces[PIECES];
     unsigned count;
 } recent __attribute__((tls_model("initial-exec")));
 
-void cg_fields_begin(void) { recent.count = 0; }
+/* By the part's number. One that is not there has offset zero. */
+static struct piece texts[CG_MAX_PARTS];
+
+void cg_fields_begin(void) {
+    recent.count = 0;
+    for (unsigned number = 1; number <= cg_parts.count; number++)
+        texts[number] = (struct piece){0};
+}
 
 static cg_label record_field(struct cg_field field, const void *text, unsigned width, uint64_t value) {
     size_t text_size = text ? field.room : 0;
@@ -32,16 +41,17 @@ static cg_label record_field(struct cg_field field, const void *text, unsigned w
 }
 
 struct cg_term cg_insertion(int64_t offset, const void *text, size_t size) {
-    if ((uint64_t)offset > cg_the_input.length)
+    if (!cg_input_holds(offset, 0))
         return cg_fixed(1, 0);
-    return cg_term(record_field((struct cg_field){offset, 0, size, 0, CG_FIELD_INSERTION}, text, 1, 0), 1, 0);
+    struct cg_field field = {cg_flat_offset(offset), 0, size, 0, CG_FIELD_INSERTION};
+    return cg_term(record_field(field, text, 1, 0), 1, 0);
 }
 
 /* Text. */
 
 struct cg_text cg_text_of_input(int64_t offset) {
     size_t left = cg_input_left(offset);
-    return (struct cg_text){cg_the_input.bytes + (left ? offset : 0), left, offset};
+    return (struct cg_text){cg_input_bytes(left ? offset : 0), left, offset};
 }
 
 /* An empty piece lies before the byte at its place, or else after the one before. Memory texts
@@ -55,7 +65,7 @@ static int64_t origin_of_place(const struct cg_text *text, size_t at) {
 
 int64_t cg_text_origin(const struct cg_text *text, size_t at, size_t size) {
     int64_t origin = text->offset >= 0 ? (int64_t)(text->offset + at) : origin_of_place(text, at);
-    if (origin < 0 || origin + size > cg_the_input.length)
+    if (!cg_input_holds(origin, size))
         return -1;
     for (size_t i = 0; i < size && text->offset < 0; i++)
         if (cg_input_origin(text->bytes + at + i) != (int64_t)(origin + i))
@@ -184,7 +194,8 @@ struct cg_term cg_number_parsed(const struct cg_text *text, size_t at, size_t si
     struct cg_term parsed = cg_fixed(number.width, value);
     int64_t origin = cg_text_origin(text, at, size);
     if (origin >= 0) {
-        struct cg_field field = {origin, size, cg_least(number.room, UINT32_MAX), number.radix, number.form};
+        struct cg_field field = {cg_flat_offset(origin), size, cg_least(number.room, UINT32_MAX), number.radix,
+                                 number.form};
         parsed.label = record_field(field, NULL, number.width, value);
         return parsed;
     }
@@ -208,8 +219,10 @@ struct cg_line cg_text_line(const struct cg_text *text, uint8_t delimiter, size_
     return (struct cg_line){length, length, length + (length < room), room};
 }
 
+static bool is_end(int64_t offset) { return cg_input_holds(offset, 0) && !cg_input_left(offset); }
+
 struct cg_term cg_input_has_line(int64_t offset, char delimiter) {
-    if (offset > 0 && (size_t)offset == cg_the_input.length && cg_the_input.bytes[offset - 1] != (uint8_t)delimiter)
+    if (cg_within_part(offset) && is_end(offset) && *cg_input_bytes(offset - 1) != (uint8_t)delimiter)
         return cg_insertion(offset, (char[]){delimiter, 'A'}, 2);
     return cg_input_has(offset);
 }
@@ -219,32 +232,48 @@ void cg_label_line(char *to, const struct cg_text *text, struct cg_line line, si
     cg_shadow_clear(to + size, 1);
     cg_note_piece(cg_text_origin(text, 0, line.length), line.length, line.room);
     if (text->offset >= 0 && line.needed > line.taken && capacity > size + 1)
-        cg_input_label_past_end(to + size, capacity - size - 1);
+        cg_input_label_past_end(to + size, text->offset, capacity - size - 1);
 }
 
 void cg_note_piece(int64_t offset, size_t length, size_t room) {
-    if (offset >= 0 && length <= cg_least(MAX_PIECE, room) && offset + length <= cg_the_input.length)
+    if (length <= cg_least(MAX_PIECE, room) && cg_input_holds(offset, length))
         recent.pieces[recent.count++ % PIECES] = (struct piece){offset, length, cg_least(room, length + MAX_GROWTH), 0};
+}
+
+void cg_note_text(int64_t offset, size_t length) {
+    if (length <= MAX_PIECE)
+        texts[offset >> CG_PART_SHIFT] = (struct piece){offset, length, length + MAX_GROWTH, 0};
+}
+
+/* Whether the text from offset to end finishes with a piece. It may take in the delimiter. */
+static bool ends_with(const struct piece *piece, size_t offset, size_t end) {
+    size_t piece_end = piece->offset + piece->length;
+    return offset >= piece->offset && offset <= piece_end && end - piece_end <= 1;
+}
+
+static struct piece *text_at(size_t offset) {
+    size_t number = offset >> CG_PART_SHIFT;
+    return number <= cg_parts.count && texts[number].offset ? &texts[number] : NULL;
 }
 
 static struct piece *find_piece(size_t offset, size_t end) {
     for (unsigned back = 1; back <= recent.count && back <= PIECES; back++) {
         struct piece *piece = &recent.pieces[(recent.count - back) % PIECES];
-        size_t piece_end = piece->offset + piece->length;
-        /* The text may take in the delimiter. */
-        if (offset >= piece->offset && offset <= piece_end && end - piece_end <= 1)
+        if (ends_with(piece, offset, end))
             return piece;
     }
-    return NULL;
+    struct piece *text = text_at(offset);
+    return text && ends_with(text, offset, end) ? text : NULL;
 }
 
 bool cg_is_in_piece(int64_t offset) {
     for (unsigned i = 0; i < recent.count && i < PIECES; i++) {
         size_t start = recent.pieces[i].offset, end = start + recent.pieces[i].length;
-        if (offset >= (int64_t)start && ((size_t)offset <= end || end == cg_the_input.length))
+        bool goes_on = is_end(end) && offset >> CG_PART_SHIFT == (int64_t)(end >> CG_PART_SHIFT);
+        if (offset >= (int64_t)start && ((size_t)offset <= end || goes_on))
             return true;
     }
-    return false;
+    return text_at(offset);
 }
 
 struct cg_term cg_piece_length(int64_t offset, size_t length) {
@@ -252,7 +281,7 @@ struct cg_term cg_piece_length(int64_t offset, size_t length) {
     if (!piece)
         return cg_fixed(64, length);
     if (!piece->label) {
-        struct cg_field field = {piece->offset, piece->length, piece->room, 0, CG_FIELD_LENGTH};
+        struct cg_field field = {cg_flat_offset(piece->offset), piece->length, piece->room, 0, CG_FIELD_LENGTH};
         piece->label = record_field(field, NULL, 64, piece->length);
     }
     struct cg_term whole = cg_term(piece->label, 64, piece->length);

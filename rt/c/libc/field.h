@@ -64,6 +64,8 @@ struct cg_term cg_number_parsed(const struct cg_text *text, size_t at, size_t si
 
 /* Remembers a line or word that the program cut out of the input, without its delimiter. */
 void cg_note_piece(int64_t offset, size_t length, size_t room);
+/* The same for the whole of an argument or variable, which is never forgotten. */
+void cg_note_text(int64_t offset, size_t length);
 /* Whether offset is in a recent piece, or would be if the input went on. */
 bool cg_is_in_piece(int64_t offset);
 /* The length of the input's text at offset. It is labelled if the text ends where such a piece does. */

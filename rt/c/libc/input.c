@@ -7,13 +7,20 @@
 #include "access.h"
 #include "field.h"
 #include "kernel.h"
+#include "part.h"
 
 /* How many bytes past the end a short read labels. The input grows further in further runs. */
 enum { MAX_PAST_END = 128 };
 
 struct cg_input cg_the_input;
 
-static cg_label length_label;
+struct cg_parts cg_parts;
+
+/* By the part's number. */
+static struct {
+    cg_label length;
+    bool was_read;
+} known[CG_MAX_PARTS];
 
 static __thread struct {
     struct {
@@ -22,11 +29,26 @@ static __thread struct {
         int64_t end_offset;
     } buffer;
     struct cg_term position;
+    int64_t sought;
 } last __attribute__((tls_model("initial-exec")));
+
+static inline unsigned part_number(int64_t offset) {
+    uint64_t number = (uint64_t)offset >> CG_PART_SHIFT;
+    return number <= cg_parts.count ? number : 0;
+}
+
+static inline const struct cg_input *part_at(int64_t offset) {
+    unsigned number = part_number(offset);
+    return number ? &cg_parts.list[number - 1].input : &cg_the_input;
+}
 
 void cg_input_begin(const struct cg_input *input) {
     cg_the_input = *input;
-    length_label = cg_record(CG_INPUT_LENGTH, 64, 0, 0, 0, 0, input->length);
+    for (uint64_t number = 0; number <= cg_parts.count; number++) {
+        int64_t start = number << CG_PART_SHIFT;
+        known[number].length = cg_record(CG_INPUT_LENGTH, 64, 0, 0, 0, start, part_at(start)->length);
+        known[number].was_read = false;
+    }
     last.position = cg_fixed(64, 0);
     cg_buffer_moved();
     cg_fields_begin();
@@ -35,11 +57,11 @@ void cg_input_begin(const struct cg_input *input) {
 
 void cg_input_replace(const struct cg_input *input) {
     cg_the_input = *input;
-    cg_trace.records[length_label].value = input->length;
+    cg_trace.records[known[0].length].value = input->length;
     cg_access_begin(); /* what it remembers may be of another run */
 }
 
-cg_label cg_input_length(void) { return cg_trace.labelling ? length_label : 0; }
+cg_label cg_input_length(void) { return cg_trace.labelling ? known[0].length : 0; }
 
 void cg_trace_label_input(void *buffer, size_t offset, size_t size) {
     if (!cg_trace.labelling)
@@ -47,35 +69,65 @@ void cg_trace_label_input(void *buffer, size_t offset, size_t size) {
     cg_input_asked(offset, size);
     cg_input_label(buffer, offset, size);
     if (cg_the_input.delivery == CG_DELIVER_ARGUMENT) {
-        cg_input_label_past_end((char *)buffer + size, 1);
+        cg_input_label_past_end((char *)buffer + size, offset, 1);
         cg_note_piece(offset, size, SIZE_MAX);
         size++;
     }
     cg_object_add_heap(buffer, size);
 }
 
-/* Finding offsets. */
-
-bool cg_is_input_file(uint64_t device, uint64_t inode) {
-    return inode == cg_the_input.inode && device == cg_the_input.device;
+struct cg_term cg_part_is_present(const struct cg_part *part) {
+    if (!part->input.length)
+        return cg_fixed(1, 0);
+    uint8_t value = part->input.bytes[0];
+    return cg_is(cg_term(cg_record(CG_INPUT_BYTE, 8, 0, 0, 0, cg_part_start(part), value), 8, value), CG_SWITCH_ON);
 }
 
-bool cg_is_input_fd(int fd) {
+void cg_label_text(char *copy, const struct cg_part *part, size_t after) {
+    int64_t offset = cg_part_start(part) + cg_has_switch(part);
+    size_t size = cg_input_left(offset);
+    cg_input_asked(offset, size);
+    cg_input_label(copy, offset, size);
+    cg_input_label_past_end(copy + size, offset, after);
+    cg_note_text(offset, size);
+}
+
+/* Finding offsets. */
+
+int64_t cg_input_of_file(uint64_t device, uint64_t inode) {
+    for (uint64_t number = 0; number <= cg_parts.count; number++) {
+        const struct cg_input *part = part_at(number << CG_PART_SHIFT);
+        if (inode == part->inode && device == part->device)
+            return number << CG_PART_SHIFT;
+    }
+    return -1;
+}
+
+int64_t cg_input_of_fd(int fd) {
     struct stat status;
-    return fd >= 0 && cg_syscall(SYS_fstat, fd, &status) == 0 && cg_is_input_file(status.st_dev, status.st_ino);
+    return fd >= 0 && cg_syscall(SYS_fstat, fd, &status) == 0 ? cg_input_of_file(status.st_dev, status.st_ino) : -1;
 }
 
 int64_t cg_fd_offset(int fd) {
-    int64_t offset = cg_is_input_fd(fd) ? cg_syscall(SYS_lseek, fd, 0, SEEK_CUR) : -1;
-    return offset < 0 ? -1 : offset;
+    int64_t start = cg_input_of_fd(fd), position = start < 0 ? -1 : cg_syscall(SYS_lseek, fd, 0, SEEK_CUR);
+    return position < 0 ? -1 : cg_input_place(start, position);
 }
 
 size_t cg_input_left(int64_t offset) {
-    return (uint64_t)offset < cg_the_input.length ? cg_the_input.length - offset : 0;
+    size_t length = part_at(offset)->length, position = cg_within_part(offset);
+    return position < length ? length - position : 0;
 }
 
+bool cg_input_holds(int64_t offset, size_t size) {
+    return cg_within_part(offset) <= part_at(offset)->length && size <= cg_input_left(offset);
+}
+
+const uint8_t *cg_input_bytes(int64_t offset) { return part_at(offset)->bytes + cg_within_part(offset); }
+uint32_t cg_flat_offset(int64_t offset) { return part_at(offset)->start + cg_within_part(offset); }
+bool cg_input_was_read(int64_t offset) { return known[part_number(offset)].was_read; }
+
 static bool is_input(const void *bytes, int64_t offset, size_t size) {
-    return size <= cg_input_left(offset) && cg_same_bytes(bytes, cg_the_input.bytes + offset, size);
+    return size <= cg_input_left(offset) && cg_same_bytes(bytes, cg_input_bytes(offset), size);
 }
 
 /* Code without a model may have refilled the buffer, so its bytes have to bear out what is remembered. */
@@ -86,6 +138,10 @@ static bool buffer_is_remembered(int fd, const char *next, const char *end) {
     return last.buffer.end_offset < 0 || is_input(next, offset, cg_least(end - next, 16));
 }
 
+static int64_t step_back(int64_t offset, int64_t distance) {
+    return offset < 0 || (int64_t)cg_within_part(offset) < distance ? -1 : offset - distance;
+}
+
 int64_t cg_buffer_offset(int fd, const char *next, const char *end) {
     if (!buffer_is_remembered(fd, next, end)) {
         last.buffer.fd = fd;
@@ -93,11 +149,11 @@ int64_t cg_buffer_offset(int fd, const char *next, const char *end) {
         last.buffer.end_offset = cg_fd_offset(fd);
     }
     last.buffer.next = next;
-    return last.buffer.end_offset < end - next ? -1 : last.buffer.end_offset - (end - next);
+    return step_back(last.buffer.end_offset, end - next);
 }
 
 void cg_buffer_consumed(size_t most) {
-    bool holds_the_rest = last.buffer.end_offset == (int64_t)cg_the_input.length;
+    bool holds_the_rest = cg_within_part(last.buffer.end_offset) == part_at(last.buffer.end_offset)->length;
     if (most > (size_t)(last.buffer.end - last.buffer.next) && !holds_the_rest)
         cg_buffer_moved();
 }
@@ -112,30 +168,37 @@ int64_t cg_stream_offset(FILE *stream) {
     if (!(stream->_flags & IN_BACKUP))
         return cg_buffer_offset(stream->_fileno, stream->_IO_read_ptr, stream->_IO_read_end);
     int64_t offset = cg_buffer_offset(stream->_fileno, stream->_IO_save_base, stream->_IO_save_end);
-    int64_t pushed = stream->_IO_read_end - stream->_IO_read_ptr;
-    return offset < pushed ? -1 : offset - pushed;
+    return step_back(offset, stream->_IO_read_end - stream->_IO_read_ptr);
 }
 
 /* The length. */
 
-struct cg_term cg_input_size(void) { return cg_term(length_label, 64, cg_the_input.length); }
-
-struct cg_term cg_input_position(int64_t offset) {
-    return last.position.label && last.position.value == (uint64_t)offset ? last.position : cg_fixed(64, offset);
+struct cg_term cg_input_size(int64_t offset) {
+    return cg_term(known[part_number(offset)].length, 64, part_at(offset)->length);
 }
 
-struct cg_term cg_input_has(int64_t offset) { return cg_combine(CG_ULT, cg_input_position(offset), cg_input_size()); }
+struct cg_term cg_input_sought(void) { return last.position; }
+
+struct cg_term cg_input_position(int64_t offset) {
+    return last.position.label && last.sought == offset ? last.position : cg_fixed(64, cg_within_part(offset));
+}
+
+struct cg_term cg_input_has(int64_t offset) {
+    return cg_combine(CG_ULT, cg_input_position(offset), cg_input_size(offset));
+}
 
 struct cg_term cg_input_available(int64_t offset, struct cg_term asked) {
-    return cg_combine(CG_UMIN, cg_combine(CG_USUB_SAT, cg_input_size(), cg_input_position(offset)), asked);
+    return cg_combine(CG_UMIN, cg_combine(CG_USUB_SAT, cg_input_size(offset), cg_input_position(offset)), asked);
 }
 
 struct cg_term cg_input_seek(int64_t offset, struct cg_term distance, int whence) {
     cg_pin(CG_USE_SEEK, distance.label, distance.value);
-    struct cg_term origin = whence == SEEK_END ? cg_input_size() : cg_fixed(64, 0);
+    struct cg_term origin = whence == SEEK_END ? cg_input_size(offset) : cg_fixed(64, 0);
     if (whence == SEEK_CUR)
         origin = cg_input_position(offset);
-    return last.position = cg_combine(CG_ADD, origin, distance);
+    last.position = cg_combine(CG_ADD, origin, distance);
+    last.sought = (int64_t)last.position.value < 0 ? -1 : cg_input_place(offset, last.position.value);
+    return last.position;
 }
 
 /* The bytes. */
@@ -145,19 +208,25 @@ void cg_input_asked(int64_t offset, size_t size) {
         return;
     struct cg_trace_header *header = cg_trace.header;
     size_t got = cg_least(size, cg_input_left(offset));
-    uint32_t end = cg_least(offset + cg_least(size, UINT32_MAX), UINT32_MAX);
     header->flags |= CG_TRACE_INPUT_READ;
-    if (got && offset + got > header->bytes_read)
-        header->bytes_read = offset + got;
-    if (got < size && end > header->wanted)
-        header->wanted = end;
+    if (got) {
+        known[part_number(offset)].was_read = true;
+        if (cg_flat_offset(offset) + got > header->bytes_read)
+            header->bytes_read = cg_flat_offset(offset) + got;
+    }
+    if (got < size) {
+        size_t others = cg_the_input.start + cg_the_input.length - part_at(offset)->length;
+        uint32_t end = cg_least(others + cg_within_part(offset) + cg_least(size, UINT32_MAX), UINT32_MAX);
+        if (end > header->wanted)
+            header->wanted = end;
+    }
 }
 
 struct cg_term cg_input_char(int64_t offset) {
     if (offset < 0)
         return cg_fixed(32, EOF);
     cg_input_asked(offset, 1);
-    int value = cg_input_left(offset) ? cg_the_input.bytes[offset] : EOF;
+    int value = cg_input_left(offset) ? *cg_input_bytes(offset) : EOF;
     return cg_term(cg_record(CG_INPUT_CHAR, 32, 0, 0, 0, offset, value), 32, value);
 }
 
@@ -173,7 +242,7 @@ void cg_input_label(void *to, int64_t offset, size_t size) {
         cg_shadow_clear(to, size);
 }
 
-void cg_input_label_past_end(void *to, size_t size) {
+void cg_input_label_past_end(void *to, int64_t offset, size_t size) {
     /* The program may have asked for more than its buffer holds. */
     struct cg_object object;
     uintptr_t at = (uintptr_t)to;
@@ -184,14 +253,14 @@ void cg_input_label_past_end(void *to, size_t size) {
     size = cg_least(size, MAX_PAST_END);
     /* A buffer that is being reused keeps the labels of its earlier contents. */
     if (size && !cg_shadow_any(to, size))
-        label_bytes(to, cg_the_input.length, size);
+        label_bytes(to, cg_input_place(offset, part_at(offset)->length), size);
 }
 
 void cg_input_deliver(void *to, int64_t offset, size_t got, size_t asked) {
     cg_input_asked(offset, asked);
     cg_input_label(to, offset, got);
-    if (to && offset >= 0 && got < asked && offset + got == cg_the_input.length)
-        cg_input_label_past_end((char *)to + got, asked - got);
+    if (to && offset >= 0 && got < asked && cg_within_part(offset) + got == part_at(offset)->length)
+        cg_input_label_past_end((char *)to + got, offset, asked - got);
 }
 
 int64_t cg_input_origin(const void *address) {

@@ -1,4 +1,5 @@
-/* Recognising the input, and labelling what the program takes from it. Offsets are -1 for other files. */
+/* Recognising the input, and labelling what the program takes from it. An offset here is a place (trace_format.h),
+   and so names a part too. It is -1 for other files. Lengths and positions are those within the part. */
 #ifndef COLORGO_INPUT_H
 #define COLORGO_INPUT_H
 
@@ -8,6 +9,7 @@
 
 #pragma GCC visibility push(hidden)
 
+/* The main part. */
 extern struct cg_input cg_the_input;
 
 void cg_input_begin(const struct cg_input *input);
@@ -15,8 +17,25 @@ void cg_input_begin(const struct cg_input *input);
 void cg_input_replace(const struct cg_input *input);
 void cg_streams_begin(void);
 
-bool cg_is_input_file(uint64_t device, uint64_t inode);
-bool cg_is_input_fd(int fd);
+/* Where the part starts that a file holds. */
+int64_t cg_input_of_file(uint64_t device, uint64_t inode);
+int64_t cg_input_of_fd(int fd);
+
+static inline uint64_t cg_within_part(int64_t offset) { return offset & ((1ull << CG_PART_SHIFT) - 1); }
+
+/* The place at a position in the same part. Far positions, where no byte is, all become one. */
+static inline int64_t cg_input_place(int64_t offset, uint64_t position) {
+    const uint64_t far = 1ull << (CG_PART_SHIFT - 1);
+    return offset - cg_within_part(offset) + (position < far ? position : far);
+}
+
+/* Whether the part has size bytes at offset. It has none at its very end, and not even that beyond. */
+bool cg_input_holds(int64_t offset, size_t size);
+/* For an offset that it holds: the bytes from there on, and the offset in the flat form. */
+const uint8_t *cg_input_bytes(int64_t offset);
+uint32_t cg_flat_offset(int64_t offset);
+/* Whether the program has read any byte of the part. */
+bool cg_input_was_read(int64_t offset);
 
 /* The offset of the next byte that each of these will give. A buffer has next up to end still unread. */
 int64_t cg_fd_offset(int fd);
@@ -27,7 +46,7 @@ int64_t cg_stream_offset(FILE *stream);
 void cg_buffer_consumed(size_t most);
 void cg_buffer_moved(void);
 
-struct cg_term cg_input_size(void);
+struct cg_term cg_input_size(int64_t offset);
 /* Whether the input has a byte at offset. */
 struct cg_term cg_input_has(int64_t offset);
 /* How many of the bytes asked for a read at offset gets. */
@@ -41,14 +60,16 @@ size_t cg_input_left(int64_t offset);
 void cg_input_asked(int64_t offset, size_t size);
 /* Labels size bytes that were read from offset. If they are not the input's, it makes them concrete. */
 void cg_input_label(void *to, int64_t offset, size_t size);
-/* Labels the start of a buffer that a longer input would have filled. */
-void cg_input_label_past_end(void *to, size_t size);
+/* Labels the start of a buffer that would have been filled if the part at offset were longer. */
+void cg_input_label_past_end(void *to, int64_t offset, size_t size);
 /* All three, for a read that got fewer bytes than it asked for only if the input ended. */
 void cg_input_deliver(void *to, int64_t offset, size_t got, size_t asked);
 
 /* Pins a seek's distance, and returns the position that it aims at from offset. */
 struct cg_term cg_input_seek(int64_t offset, struct cg_term distance, int whence);
-/* An offset, with a label if the last seek led there. */
+/* The position that the last seek aimed at, in any part. */
+struct cg_term cg_input_sought(void);
+/* An offset's position, with a label if the last seek led there. */
 struct cg_term cg_input_position(int64_t offset);
 
 /* The offset that the byte at address was read from, which may be past the end. */

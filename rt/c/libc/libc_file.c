@@ -33,9 +33,8 @@ static ssize_t end_read(const struct reading *reading, ssize_t got) {
 }
 
 static int64_t offset_given(int fd, struct cg_term offset) {
-    if ((int64_t)offset.value < 0 || !cg_is_input_fd(fd))
-        return -1;
-    return cg_input_seek(0, offset, SEEK_SET).value;
+    int64_t start = (int64_t)offset.value < 0 ? -1 : cg_input_of_fd(fd);
+    return start < 0 ? -1 : cg_input_place(start, cg_input_seek(start, offset, SEEK_SET).value);
 }
 
 CG_MODEL(ssize_t, read, (int fd, void *buffer, size_t size)) {
@@ -110,9 +109,10 @@ static int end_stat(struct stat *status, int result) {
     if (result != 0)
         return result;
     cg_shadow_clear(status, sizeof *status);
-    if (cg_is_input_file(status->st_dev, status->st_ino)) {
-        cg_input_asked(0, 0);
-        cg_store(&status->st_size, cg_input_size());
+    int64_t start = cg_input_of_file(status->st_dev, status->st_ino);
+    if (start >= 0) {
+        cg_input_asked(start, 0);
+        cg_store(&status->st_size, cg_input_size(start));
     }
     return result;
 }

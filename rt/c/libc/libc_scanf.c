@@ -215,7 +215,8 @@ static struct cg_term could_succeed(const struct scan *scan, struct cg_term resu
     int64_t origin = cg_text_origin(&scan->text, at, 0);
     if (origin < 0)
         return result;
-    bool after_text = origin && (at || scan->text.offset >= 0) && !cg_is_space(cg_the_input.bytes[origin - 1]);
+    bool after_text = cg_within_part(origin) && (at || scan->text.offset >= 0) &&
+                      !cg_is_space(*cg_input_bytes(origin - 1));
     struct sample sample;
     write_sample(&sample, scan->unmatched, after_text);
     struct cg_term complete = cg_fixed(32, scan->stored + sample.conversions);

@@ -13,7 +13,7 @@ char *__fgets_unlocked_chk(char *, size_t, int, FILE *);
 
 static __thread struct {
     FILE *stream;
-    uint64_t needed; /* the length that the input must have for the last read not to meet its end */
+    int64_t needed; /* the place that its part must come to for the last read not to meet the end */
     FILE *pushed_on;
     struct cg_term pushed;
 } last __attribute__((tls_model("initial-exec")));
@@ -227,14 +227,18 @@ CG_MODEL(int, fsetpos, (FILE *stream, const fpos_t *position)) {
 CG_MODEL(long, ftell, (FILE *stream)) {
     CG_UNLESS_LABELLING(ftell(stream));
     long position = ftell(stream);
-    struct cg_term summary = cg_input_position(position);
-    return summary.label && cg_stream_offset(stream) >= 0 ? (long)cg_result(position, summary) : position;
+    struct cg_term summary = cg_input_sought();
+    if (!summary.label || summary.value != (uint64_t)position)
+        return position;
+    int64_t offset = cg_stream_offset(stream);
+    return offset < 0 ? position : (long)cg_result(position, cg_input_position(cg_input_place(offset, position)));
 }
 
 static int end_feof(FILE *stream, int result) {
     if (stream != last.stream)
         return result;
-    return cg_result(result, cg_resize(cg_combine_fixed(CG_ULT, cg_input_size(), last.needed), 32));
+    struct cg_term ended = cg_combine_fixed(CG_ULT, cg_input_size(last.needed), cg_within_part(last.needed));
+    return cg_result(result, cg_resize(ended, 32));
 }
 
 CG_MODEL(int, feof, (FILE *stream)) {

@@ -130,7 +130,7 @@ static char *end_token(bool continues, const char *delimiters, char *token) {
     size_t length = cg_string_length(token);
     int64_t last = length ? cg_input_origin(token + length - 1) : -1;
     /* The terminator may have replaced a labelled delimiter. */
-    if (last < 0 || !cg_input_left(last + 1) || cg_the_input.bytes[last + 1])
+    if (last < 0 || !cg_input_left(last + 1) || *cg_input_bytes(last + 1))
         cg_shadow_clear(token + length, 1);
     length -= length && token[length - 1] == '\n';
     struct cg_text text = cg_text_of_memory(token, length);

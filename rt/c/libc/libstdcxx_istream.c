@@ -243,12 +243,16 @@ CG_CXX_MODEL(struct cg_stream *, _ZNSi5seekgESt4fposI11__mbstate_tE, (struct cg_
 
 CG_CXX_MODEL(struct position, _ZNSi5tellgEv, (struct cg_stream *stream)) {
     struct position position = CG_REAL(_ZNSi5tellgEv)(stream);
-    if (!cg_trace.labelling || position.offset < 0 || cg_streambuf_text(cg_ios_of(stream)->buffer).offset < 0)
+    if (!cg_trace.labelling || position.offset < 0)
         return position;
+    int64_t place = cg_streambuf_text(cg_ios_of(stream)->buffer).offset;
+    if (place < 0)
+        return position;
+    place = cg_input_place(place, position.offset);
     /* A stream that stands at the end before anything was read was opened with ios::ate. */
-    bool opened_at_end = !cg_input_left(position.offset) && !cg_trace.header->bytes_read;
-    struct cg_term offset = opened_at_end ? cg_input_size() : cg_input_position(position.offset);
-    cg_input_asked(0, 0);
+    bool opened_at_end = !cg_input_left(place) && !cg_input_was_read(place);
+    struct cg_term offset = opened_at_end ? cg_input_size(place) : cg_input_position(place);
+    cg_input_asked(place, 0);
     struct cg_image image = cg_image_begin(sizeof position);
     if (image.cells && offset.value == (uint64_t)position.offset)
         cg_split(image.cells, (struct cg_scalar){offset.value, offset.label, 64});

@@ -211,8 +211,8 @@ static void report_text(cg_label result, int64_t offset, size_t length, const ui
     if (!copy)
         return;
     cg_copy_bytes(copy, wanted, size);
-    cg_append_event((struct cg_event){.kind = CG_EVENT_TEXT, .label = result, .size = length, .value = offset,
-                                      .base = cg_data_offset(copy), .limit = size});
+    cg_append_event((struct cg_event){.kind = CG_EVENT_TEXT, .label = result, .size = length,
+                                      .value = cg_flat_offset(offset), .base = cg_data_offset(copy), .limit = size});
 }
 
 /* How many bytes at text, up to limit, are the input's from origin on. */
@@ -236,7 +236,7 @@ static bool suggest_text(cg_label result, const uint8_t *text, const uint8_t *wa
     while (skip < size && text[skip] && !cg_shadow_load(text + skip, 1))
         skip++;
     int64_t origin = skip < size ? cg_input_origin(text + skip) : -1;
-    if (origin < 0 || (size_t)origin > cg_the_input.length)
+    if (!cg_input_holds(origin, 0))
         return false;
     size_t length = input_run(text + skip, origin, limit - skip, how);
     /* Leave the line its end; a whole string then needs a terminator of its own before it. */
@@ -299,7 +299,7 @@ struct cg_term cg_find_text(struct cg_term text, size_t length, const void *want
         gather(&chunks, bytes + i, wanted, size, how & CG_ANY_CASE);
         summary = cg_choose(chunks_equal(&chunks), cg_fixed(64, text.value + i), summary);
     }
-    if (summary.label && (uint64_t)origin <= cg_the_input.length)
+    if (summary.label && cg_input_holds(origin, 0))
         report_text(summary.label, origin, 0, wanted, size);
     return summary;
 }

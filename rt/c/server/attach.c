@@ -100,6 +100,8 @@ static void attach(int argc, char **argv, char **environment) {
     }
 }
 
+static void (*const start_hook)(void);
+
 /* The libraries are initialised and the modules registered, but no constructor of the executable has run. */
 static void start_program(void) {
     if (cg_control.request && cg_control.request->flags & CG_BACKTRACE)
@@ -108,6 +110,8 @@ static void start_program(void) {
         cg_serve();
         cg_run();
     }
+    if (cg_control.runner && cg_control.request->layout)
+        cg_pass_words(&start_hook + 1);
 }
 
 void __colorgo_serve_harness(cg_test_function *test) {

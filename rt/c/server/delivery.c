@@ -7,6 +7,7 @@
 
 #include "control.h"
 #include "kernel.h"
+#include "part.h"
 #include "reserve.h"
 #include "trace.h"
 
@@ -16,34 +17,43 @@
 
 /* What outlasts a restore. */
 static struct {
-    size_t file_size;
-    struct stat file;
+    struct file {
+        int fd;
+        size_t size;
+        struct stat status;
+    } files[CG_MAX_FILES]; /* the main part's first */
     char argument[MAX_ARGUMENT];
 } *lasting;
 
 void cg_delivery_init(void) {
     if (!(lasting = cg_reserve(sizeof *lasting)))
         cg_fail(ENOMEM);
-    lasting->file_size = UNKNOWN_SIZE;
-    cg_syscall(SYS_fstat, cg_fd(CG_SLOT_INPUT), &lasting->file);
+    for (int i = 0; i < CG_MAX_FILES; i++)
+        lasting->files[i].fd = cg_fd(CG_SLOT_INPUT + i);
+    cg_input_touched();
+    cg_syscall(SYS_fstat, cg_fd(CG_SLOT_INPUT), &lasting->files[0].status);
+    cg_parts_init();
 }
 
-void cg_input_touched(void) { lasting->file_size = UNKNOWN_SIZE; }
+void cg_input_touched(void) {
+    for (int i = 0; i < CG_MAX_FILES; i++)
+        lasting->files[i].size = UNKNOWN_SIZE;
+}
 
-static void write_file(long fd, const struct cg_input *input) {
-    if (lasting->file_size > input->length)
-        cg_syscall(SYS_ftruncate, fd, input->length);
+static void write_file(struct file *file, const struct cg_input *input) {
+    if (file->size > input->length)
+        cg_syscall(SYS_ftruncate, file->fd, input->length);
     for (size_t done = 0; done < input->length;) {
-        long written = cg_syscall(SYS_pwrite64, fd, input->bytes + done, input->length - done, done);
+        long written = cg_syscall(SYS_pwrite64, file->fd, input->bytes + done, input->length - done, done);
         if (written <= 0)
             cg_fail(-written);
         done += written;
     }
-    lasting->file_size = input->length;
+    file->size = input->length;
 }
 
 /* The last run may have removed the file, or put something else in its place. */
-static void reopen_named_file(const char *path) {
+static void reopen_named_file(struct file *file, const char *path) {
     int flags = O_WRONLY | O_CREAT | O_NOFOLLOW | O_NONBLOCK;
     long fd = cg_syscall(SYS_open, path, flags, 0600);
     if (fd < 0) {
@@ -53,20 +63,30 @@ static void reopen_named_file(const char *path) {
     }
     if (fd < 0)
         cg_fail(-fd);
-    cg_syscall(SYS_fstat, fd, &lasting->file);
-    lasting->file_size = lasting->file.st_size;
-    cg_syscall(SYS_dup3, fd, cg_fd(CG_SLOT_INPUT), O_CLOEXEC);
+    cg_syscall(SYS_fstat, fd, &file->status);
+    file->size = file->status.st_size;
+    cg_syscall(SYS_dup3, fd, file->fd, O_CLOEXEC);
     cg_syscall(SYS_close, fd);
 }
 
-static void write_input_file(const struct cg_input *input) {
-    const char *path = CG_TABLE(const char, input_path);
-    if (lasting->file_size == UNKNOWN_SIZE) {
-        if (*path)
-            reopen_named_file(path);
-        cg_syscall(SYS_fchmod, cg_fd(CG_SLOT_INPUT), 0600);
+static void deliver_file(struct file *file, const char *path, struct cg_input *input) {
+    if (!(cg_control.request->flags & CG_INPUT_READY)) {
+        if (file->size == UNKNOWN_SIZE) {
+            if (*path)
+                reopen_named_file(file, path);
+            cg_syscall(SYS_fchmod, file->fd, 0600);
+        }
+        write_file(file, input);
     }
-    write_file(cg_fd(CG_SLOT_INPUT), input);
+    input->device = file->status.st_dev;
+    input->inode = file->status.st_ino;
+}
+
+static void deliver_other_files(void) {
+    struct file *file = lasting->files;
+    for (struct cg_part *part = cg_parts.list; part < cg_parts.list + cg_parts.count; part++)
+        if (part->kind == CG_PART_FILE)
+            deliver_file(++file, part->name, &part->input);
 }
 
 void cg_deliver(uint32_t index, struct cg_input *input) {
@@ -77,16 +97,17 @@ void cg_deliver(uint32_t index, struct cg_input *input) {
         .length = bounds[index + 1] - bounds[index],
         .delivery = cg_is_harness() ? CG_DELIVER_BUFFER : request->delivery,
     };
-    if (input->delivery != CG_DELIVER_FILE && input->delivery != CG_DELIVER_STDIN)
-        return;
     if (request->flags & CG_INPUT_TOUCHED)
         cg_input_touched();
-    if (!(request->flags & CG_INPUT_READY))
-        write_input_file(input);
+    if (cg_parts.count) {
+        cg_find_parts(input);
+        deliver_other_files();
+    }
+    if (input->delivery != CG_DELIVER_FILE && input->delivery != CG_DELIVER_STDIN)
+        return;
+    deliver_file(&lasting->files[0], CG_TABLE(const char, input_path), input);
     if (input->delivery == CG_DELIVER_STDIN)
         cg_syscall(SYS_lseek, 0, 0, SEEK_SET);
-    input->device = lasting->file.st_dev;
-    input->inode = lasting->file.st_ino;
 }
 
 void cg_deliver_argument(const struct cg_input *input) {

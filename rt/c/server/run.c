@@ -132,6 +132,8 @@ static void begin_run(void) {
     }
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);
+    else if (request->layout)
+        cg_make_words();
     if (resumes && cg_first_use_watch(&run.input)) {
         run.start = now(); /* no input is to blame for a prelude, so only the search limits its time */
         return;

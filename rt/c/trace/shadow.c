@@ -93,6 +93,15 @@ void cg_shadow_reset(void) {
     cg_hot->pending = 0;
 }
 
+/* A cell has 32 bits for a place: 25 hold any offset that is labelled, and the rest any part's number. */
+enum { OFFSET_BITS = 25 };
+
+static uint32_t pack_place(uint64_t place) { return place >> CG_PART_SHIFT << OFFSET_BITS | (uint32_t)place; }
+
+static uint64_t unpack_place(uint32_t packed) {
+    return (uint64_t)(packed >> OFFSET_BITS) << CG_PART_SHIFT | (packed & ((1u << OFFSET_BITS) - 1));
+}
+
 static void widen(struct page *page, size_t offset, size_t size) {
     page->low = smaller(page->low, offset);
     page->high = larger(page->high, offset + size);
@@ -198,7 +207,8 @@ bool cg_shadow_read(struct cg_cell *cells, const void *address, size_t size) {
     bool changed = false;
     for (struct cg_cell *cell = cells; cell < cells + size; cell++) {
         if (cell->label && cell->is_input) {
-            *cell = (struct cg_cell){.label = cg_record(CG_INPUT_BYTE, 8, 0, 0, 0, cell->label - 1, cell->byte), .byte = cell->byte};
+            uint64_t place = unpack_place(cell->label - 1);
+            *cell = (struct cg_cell){.label = cg_record(CG_INPUT_BYTE, 8, 0, 0, 0, place, cell->byte), .byte = cell->byte};
             changed = true;
         }
     }
@@ -294,7 +304,8 @@ static void fill_with_input(cell_word *restrict cells, uint8_t *restrict filter,
         filter[i]++;
 }
 
-void cg_shadow_store_input(void *address, size_t size, uint32_t offset) {
+void cg_shadow_store_input(void *address, size_t size, uint64_t place) {
+    uint32_t offset = pack_place(place);
     cg_shadow_clear(address, size);
     uintptr_t at = (uintptr_t)address;
     for (size_t n; tables && size; at += n, offset += n, size -= n) {

@@ -33,8 +33,8 @@ void cg_shadow_await(const void *address, size_t size);
 /* Labels size bytes (at most 16) with a little-endian value that is 8*size bits wide. Zero clears them. */
 void cg_shadow_store(void *address, size_t size, cg_label label);
 
-/* Labels bytes as the input's from an offset on. */
-void cg_shadow_store_input(void *address, size_t size, uint32_t offset);
+/* Labels bytes as the input's from a place on. */
+void cg_shadow_store_input(void *address, size_t size, uint64_t place);
 
 /* Moves labels as memmove moves bytes. The bytes at from are not read, so realloc may have freed them. */
 void cg_shadow_copy(void *to, const void *from, size_t size);

@@ -17,11 +17,13 @@ enum cg_trace_mode { CG_TRACE_OFF, CG_TRACE_GUIDED, CG_TRACE_LABELLED };
 
 enum cg_delivery { CG_DELIVER_FILE, CG_DELIVER_STDIN, CG_DELIVER_BUFFER, CG_DELIVER_ARGUMENT };
 
+/* One part of the input. */
 struct cg_input {
     uint64_t device, inode; /* of the file that holds it */
     const uint8_t *bytes;   /* must stay valid during the run */
     size_t length;
     enum cg_delivery delivery;
+    uint32_t start; /* in the flat form */
 };
 
 /* Maps the runtime's own tables. Call it once, before any snapshot or fork. */
@@ -36,9 +38,9 @@ void cg_trace_drop_prelude(const uint8_t *colours, uint32_t num_blocks);
 void cg_trace_keep(cg_keeper *keep);
 /* Cleans the runtime's own tables for the next run. Safe in a signal handler, and without a begin. */
 void cg_trace_end(void);
-/* Labels size bytes at buffer as the input from offset on. For an argument, size leaves out the terminator. */
+/* Labels size bytes at buffer as the main part from offset on. For an argument, size leaves out the terminator. */
 void cg_trace_label_input(void *buffer, size_t offset, size_t size);
-/* The label of the input's length, 64 bits wide, as for a harness's size argument. Zero unless labelling. */
+/* The label of the main part's length, 64 bits wide, as for a harness's size argument. Zero unless labelling. */
 cg_label cg_input_length(void);
 
 /* For hooks and models. Outside a run every table is full, so all of these may be called at any time. */

@@ -37,9 +37,10 @@ function chip(change) {
   return tie(html('span.chip', change.number), change);
 }
 
-function byteCell(offset, value, changes, tested) {
+function byteCell(part, within, value, changes, tested) {
+  const offset = part.start + within;
   const cell = html(`span.byte.${tested.has(offset) ? 'tested' : ''}`, html('b', hex(value)));
-  cell.title = `byte ${offset}`;
+  cell.title = `byte ${within}`;
   for (const change of changes) {
     const edit = change.edits.find((e) => offset >= e.offset && offset < e.offset + e.length);
     if (!edit) continue;
@@ -52,19 +53,19 @@ function byteCell(offset, value, changes, tested) {
   return cell;
 }
 
-function hexRows(view, changes, tested) {
-  const rows = [];
+function hexRows(part, changes, tested) {
+  const rows = part.name ? [html('div.part', plain(part.name))] : [];
   let next = 0;
   const skipTo = (offset) => offset > next && rows.push(html('div.gap', `⋯ ${count(offset - next, 'byte')}`));
-  for (const { offset, bytes: encoded } of view.rows) {
+  for (const { offset, bytes: encoded } of part.rows) {
     const bytes = decode(encoded);
     const text = bytes.map((b) => (b >= 32 && b < 127 ? String.fromCharCode(b) : '·')).join('');
     skipTo(offset);
     rows.push(html('div.row', html('span.offset', hex(offset, 4)),
-      html('span.bytes', bytes.map((b, i) => byteCell(offset + i, b, changes, tested))), html('span.text', text)));
+      html('span.bytes', bytes.map((b, i) => byteCell(part, offset + i, b, changes, tested))), html('span.text', text)));
     next = offset + bytes.length;
   }
-  skipTo(view.length);
+  skipTo(part.length);
   return rows;
 }
 
@@ -78,8 +79,21 @@ function spellOffsets(edits) {
   return (one ? 'byte ' : 'bytes ') + runs.map((run) => (run.first < run.last ? `${run.first}–${run.last}` : run.first)).join(', ');
 }
 
-function changeRow(change) {
-  const bytes = html('span.range', spellOffsets(change.edits));
+// spellPlaces tells which bytes of each part some edits touch. One just before a part is to its presence.
+function spellPlaces(edits, parts) {
+  if (!parts[0].name) return spellOffsets(edits);
+  return parts.flatMap(({ name, start, length }) => {
+    const near = edits.filter((e) => e.offset < start + length && e.offset + e.length >= start);
+    const inside = near.map((e) => {
+      const offset = Math.max(e.offset, start);
+      return { offset: offset - start, length: Math.min(e.offset + e.length, start + length) - offset };
+    }).filter((e) => e.length > 0);
+    return near.length > 0 ? [plain(name) + (inside.length > 0 ? ` ${spellOffsets(inside)}` : '')] : [];
+  }).join('; ');
+}
+
+function changeRow(change, parts) {
+  const bytes = html('span.range', spellPlaces(change.edits, parts));
   const why = change.branch ? [html('span.place', place(change.branch)), snippet(change.branch)] : html('span.place', 'mutation');
   return tie(html('div.change', chip(change), bytes, why), change);
 }
@@ -87,11 +101,13 @@ function changeRow(change) {
 function inputCard(target, changes) {
   if (!target.bytes) return null;
   const { steps = 0, seed_length: seed = 0 } = target.detail ?? {};
-  const origin = steps > 0 ? `${count(steps, 'step')} from a seed of ${seed.toLocaleString('en')}` : 'from a seed';
-  const tested = new Set(target.blocked?.offsets);
+  const { parts } = target.bytes;
+  const size = parts[0].name ? '' : ` of ${seed.toLocaleString('en')}`;
+  const origin = steps > 0 ? `${count(steps, 'step')} from a seed${size}` : 'from a seed';
+  const tested = new Set(target.bytes.tested);
   const notes = [changes.length > 0 && 'Under a changed byte is the seed’s; + marks a new one.', tested.size > 0 && 'The condition reads the outlined bytes.'];
   return card(isFound(target) ? 'Input' : 'Closest input', `${count(target.bytes.length, 'byte')}, ${origin}`,
-    target.bytes.length > 0 ? html('div.hex', hexRows(target.bytes, changes, tested)) : html('p.empty', 'The input is empty.'),
-    changes.length > 0 && html('div.changes', changes.map(changeRow)),
+    target.bytes.length > 0 || parts[0].name ? html('div.hex', parts.flatMap((part) => hexRows(part, changes, tested))) : html('p.empty', 'The input is empty.'),
+    changes.length > 0 && html('div.changes', changes.map((change) => changeRow(change, parts))),
     notes.some(Boolean) && html('footer', notes.filter(Boolean).join(' ')));
 }
