@@ -40,8 +40,9 @@ func (t *tracer) watchCondition(condition value.Value) code {
 
 // watchResult logs a result that comes from an array, since the caller's comparison cannot say where it lay.
 func (t *tracer) watchResult(result value.Value) code {
-	if load := t.loadBehind(result); load != nil && !isFieldAddress(ir.Unwrap(load.Src)) {
-		if _, indexed := ir.Unwrap(load.Src).(*llir.InstGetElementPtr); indexed {
+	if load := t.loadBehind(result); load != nil {
+		base, _ := t.baseOf(load.Src)
+		if _, indexed := base.(*llir.InstGetElementPtr); indexed {
 			return t.watch(rt.OpConstant, result, nil)
 		}
 	}
@@ -113,7 +114,7 @@ func comparisonBehind(condition value.Value) (found value.Value) {
 	}
 }
 
-// loadBehind returns the load that a value is, but for casts and constants. That of a distant block would tie up a register.
+// loadBehind returns the load that a value is, but for casts, masks and constants. That of a distant block would tie up a register.
 func (t *tracer) loadBehind(v value.Value) *llir.InstLoad {
 	const farthest = 4
 	for {
@@ -129,9 +130,9 @@ func (t *tracer) loadBehind(v value.Value) *llir.InstLoad {
 				}
 			}
 			return nil
-		case *llir.InstZExt, *llir.InstSExt, *llir.InstTrunc:
+		case *llir.InstZExt, *llir.InstSExt, *llir.InstTrunc, *llir.InstAnd, *llir.InstLShr, *llir.InstAShr:
 			v = operandsOf(inst.(value.User))[0]
-		case *llir.InstAnd, *llir.InstLShr, *llir.InstAShr, *llir.InstAdd, *llir.InstSub, *llir.InstXor:
+		case *llir.InstICmp, *llir.InstAdd, *llir.InstSub, *llir.InstXor:
 			operands := operandsOf(inst.(value.User))
 			if v = operands[0]; isVariable(operands[1]) {
 				return nil

@@ -26,6 +26,7 @@ type job struct {
 	moves    []listedMove
 	proposal move.Proposal
 	turns    schedule.Turns[*frontier.Target]
+	watches  watches
 	// along is the memory of each pursuit in turn.
 	along distance.Along
 	// nextTarget is the position in aim.open of the target that is due a first attempt.
@@ -166,6 +167,7 @@ func (j *job) activities() schedule.Shares {
 	add(schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTarget)
 	add(schedule.PursueFloor, nil, j.pursueNear)
 	add(schedule.OtherEdgesFloor, nil, j.pursueOpenEdge)
+	add(schedule.WatchFloor, j.watchIsDue, j.watchEdge)
 	for i := range j.moves {
 		if m := &j.moves[i]; m.Stage&move.InTurn != 0 {
 			add(m.Floor, nil, func() { j.giveTurn(m) })

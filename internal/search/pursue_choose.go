@@ -75,6 +75,7 @@ func (p *pursuit) correct(g *goal.Goal, from, to int32, beyond distance.Distance
 			edge.Note(frontier.NoLabel)
 		}
 		request.Edge = &d
+		p.noteResistance(p.current, &d)
 		if next, ok := p.firstProposal(move.AtEdge, request, beyond.Plus(d.Distance)); ok {
 			return next, true
 		}

@@ -124,7 +124,7 @@ func (l *Lifter) buildTableRead(r *rt.Record, address expr.Node) expr.Node {
 // with both divisible, which spares the solver the division.
 func (l *Lifter) tableIndex(label Label, address expr.Node, table rt.Table) expr.Node {
 	p, stride := l.pool, int64(table.Stride)
-	x, factor, constant := l.linearForm(label)
+	x, factor, constant := l.trace.linearForm(label)
 	offset := int64(constant - table.Base)
 	if n := l.node(x); n != 0 && p.Width(n) == 64 && int64(factor)%stride == 0 && offset%stride == 0 {
 		return p.Binary(expr.Add, l.scale(n, uint64(int64(factor)/stride)), p.Const(uint64(offset/stride), 64))
@@ -133,12 +133,18 @@ func (l *Lifter) tableIndex(label Label, address expr.Node, table rt.Table) expr
 	return p.Binary(expr.UDiv, distance, p.Const(uint64(stride), 64))
 }
 
+// Stride returns the size of the entries that an address indexes, or 1.
+func (t *Trace) Stride(address Label) uint64 {
+	_, factor, _ := t.linearForm(address)
+	return max(factor, 1)
+}
+
 // linearForm writes the value of a label as x*factor + constant.
-func (l *Lifter) linearForm(label Label) (x Label, factor, constant uint64) {
+func (t *Trace) linearForm(label Label) (x Label, factor, constant uint64) {
 	factor = 1
 	for range 8 {
-		r := l.trace.record(label)
-		a, b, _ := l.trace.Operands(label)
+		r := t.record(label)
+		a, b, _ := t.Operands(label)
 		switch {
 		case (a == 0) == (b == 0):
 			return label, factor, constant

@@ -50,18 +50,27 @@ func (c *callees) Propose(r *Request, p *Proposal) {
 }
 
 func (c *callees) enumerate(r *Request, p *Proposal, event *trace.Event, round int) {
+	r.eachOtherCallee(event, func(input []byte, value uint64) bool {
+		// A function that the first call could not have made is a new state, even if it is no new coverage.
+		atFirst := call{block: r.From.Path[event.Step], function: value}
+		edge := call{block: atFirst.block, function: value, round: round}
+		keep := !c.known[edge] && !c.known[atFirst]
+		c.known[edge] = true
+		return r.add(p, input, Origin{Step: event.Step, To: graph.None, Keep: keep})
+	})
+}
+
+// eachOtherCallee solves for the other functions of a call through a pointer, until visit returns false.
+func (r *Request) eachOtherCallee(event *trace.Event, visit func(input []byte, function uint64) bool) {
 	for values := []uint64{event.Value}; len(values) < mostCallees; {
 		input := r.solver().Solve(query.Goal{Event: event, Condition: query.NoneOf(values...)}).Input
 		if input == nil {
 			return
 		}
 		value, _ := r.Solver.ValueOf(event.Label, input)
-		// A function that the first call could not have made is a new state, even if it is no new coverage.
-		atFirst := call{block: r.From.Path[event.Step], function: value}
-		edge := call{block: atFirst.block, function: value, round: round}
-		if !r.add(p, input, Origin{Step: event.Step, To: graph.None, Keep: !c.known[edge] && !c.known[atFirst]}) || slices.Contains(values, value) {
+		if !visit(input, value) || slices.Contains(values, value) {
 			return
 		}
-		c.known[edge], values = true, append(values, value)
+		values = append(values, value)
 	}
 }

@@ -24,6 +24,9 @@ const (
 	OnVisit
 	// InTurn gives the move a share of the time, for the inputs that it picks.
 	InTurn
+	// Watched is at a state of a watch, and FollowUp on the run of an input that asks for it there. All such moves are asked.
+	Watched
+	FollowUp
 )
 
 // Spec is a line in a list of moves.
@@ -68,6 +71,17 @@ var Hybrid = []Spec{
 	{Name: "flip-recent", Stage: AtPlace, New: stateless(flipRecent), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 
 	{Name: "repair", Stage: OnDivergence, New: stateless(repair)},
+
+	{Name: "solve", Stage: Watched, New: stateless(solve), If: newAtLabel},
+	{Name: "patch", Stage: Watched, New: stateless(patch), If: newAtBranch},
+	{Name: "aim-store", Stage: Watched, New: stateless(aimStore), If: newAtBranch},
+	{Name: "lengthen", Stage: Watched, New: stateless(lengthen), If: newAtLabel},
+	{Name: "extrapolate", Stage: Watched, New: stateless(extrapolate), If: nearest},
+	{Name: "walk", Stage: Watched, New: stateless(walk)},
+	{Name: "climb", Stage: Watched, New: stateless(climb), If: nearest},
+	{Name: "descend", Stage: Watched, New: stateless(descend), If: nearest},
+	{Name: "solve", Stage: FollowUp, New: stateless(solve), If: atLabel},
+	{Name: "walk", Stage: FollowUp, New: stateless(walkOn)},
 
 	{Name: "sweep", Stage: OnVisit, New: newSweep, Traced: true},
 	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},

@@ -12,6 +12,8 @@ import (
 	"github.com/colorgo/colorgo/internal/search/mutate"
 	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/run"
+	"github.com/colorgo/colorgo/internal/search/schedule"
+	"github.com/colorgo/colorgo/internal/search/watch"
 	"github.com/colorgo/colorgo/internal/trace"
 )
 
@@ -55,6 +57,9 @@ type Request struct {
 	Edge   *goal.Deviation
 	Target *frontier.Target
 	Visits []int32
+	// State is the point of From that a Watch goes on from.
+	Watch *watch.Watch
+	State *watch.State
 	// Locked lists, sorted, the bytes that earlier moves have set for this edge.
 	Locked []int32
 	// Bold allows chance and dear attempts. A first attempt changes as little as it can.
@@ -68,6 +73,8 @@ type Request struct {
 	// Tried reports whether the pursuit has had an input, and Flipped whether it has changed an event's decision.
 	Tried   func(input []byte) bool
 	Flipped func(event *trace.Event) bool
+
+	numerals [][]numeral // of From, once patch has looked
 }
 
 // Origin says what an input was made for.
@@ -76,8 +83,10 @@ type Origin struct {
 	Step, To int32
 	// OffPath means that the input may well leave the path before Step.
 	OffPath bool
-	// Keep asks for a place in the corpus even if the input covers nothing new.
+	// Keep asks for a place in the corpus even if the input covers nothing new. In a watch, the place is for its new states.
 	Keep bool
+	// FollowUp asks, in a watch, for the moves of that stage.
+	FollowUp bool
 }
 
 // Proposal is a move's answer. The zero value proposes nothing.
@@ -118,6 +127,9 @@ func (r *Request) toward(event *trace.Event, to int32) query.Goal {
 	wanted.MayShrink, wanted.Locked = r.MayShrink, r.Locked
 	if to != graph.None {
 		wanted.Failures = r.Frontier.Edge(to).Failures()
+	}
+	if r.Watch != nil { // it makes many queries, most of them unsatisfiable
+		wanted.Failures = min(wanted.Failures, schedule.AttemptsBeforeWatch)
 	}
 	return wanted
 }

@@ -23,7 +23,7 @@ func recurse(r *Request, p *Proposal) {
 	if inner == graph.None {
 		return
 	}
-	input, start, end := r.From.Input, readSoFar(r.From, outer), readSoFar(r.From, inner)
+	input, start, end := r.From.Input, r.From.ReadBefore(outer), r.From.ReadBefore(inner)
 	if start >= end || len(input) >= r.MaxLength/2 {
 		return
 	}
@@ -38,15 +38,4 @@ func runsWithin(r *run.Run, step, call int32) bool {
 		frame = r.Frames[frame].Parent
 	}
 	return frame == r.FrameAt[call]
-}
-
-// readSoFar returns the offset after the input that the last decision before a step looked at.
-func readSoFar(r *run.Run, step int32) int {
-	t := &r.Trace
-	for _, event := range slices.Backward(t.Events[:r.FirstEventAt(step)]) {
-		if span := t.Span(event.Label); run.IsDecision(&event) && span.First <= span.Last && int(span.Last) < len(t.Input) {
-			return int(span.Last) + 1
-		}
-	}
-	return 0
 }

@@ -139,6 +139,17 @@ func (r *Run) FirstRead() int {
 	return len(r.Trace.Path)
 }
 
+// ReadBefore returns the offset after the input that the last decision before a step looked at.
+func (r *Run) ReadBefore(step int32) int {
+	t := &r.Trace
+	for _, event := range slices.Backward(t.Events[:r.FirstEventAt(step)]) {
+		if span := t.Span(event.Label); IsDecision(&event) && span.First <= span.Last && int(span.Last) < len(t.Input) {
+			return int(span.Last) + 1
+		}
+	}
+	return 0
+}
+
 // ChangedBytes appends the offsets at which two inputs differ, as far as both go.
 func ChangedBytes(offsets []int32, before, after []byte) []int32 {
 	for i := range min(len(before), len(after)) {

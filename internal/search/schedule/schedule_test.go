@@ -66,3 +66,17 @@ func TestLimits(t *testing.T) {
 		}
 	}
 }
+
+func TestWatchingBacksOff(t *testing.T) {
+	share := func(now, foundAt time.Duration) float64 {
+		var idle time.Duration
+		for MayWatch(idle, foundAt, now) {
+			idle += now / 1000
+		}
+		return float64(idle) / float64(now)
+	}
+	early, late, busy := share(100*time.Millisecond, 0), share(time.Minute, 0), share(100*time.Millisecond, 99*time.Millisecond)
+	if early < 0.45 || late > 0.07 || late < 0.05 || busy > 0.07 {
+		t.Errorf("the shares are %.2f early, %.2f late, and %.2f while other moves find new blocks", early, late, busy)
+	}
+}

@@ -6,6 +6,7 @@
 package runtest
 
 import (
+	"cmp"
 	"sync/atomic"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -16,11 +17,12 @@ import (
 
 // Builder records a run as the runtime would. Each operation works out its own value.
 type Builder struct {
-	program *graph.Program
-	input   []byte
-	path    []int32
-	records []rt.Record
-	events  []trace.Event
+	program     *graph.Program
+	input       []byte
+	path        []int32
+	records     []rt.Record
+	events      []trace.Event
+	comparisons []trace.Comparison
 }
 
 // New starts a run on an input.
@@ -100,11 +102,19 @@ func (b *Builder) Pause(steps int) *Builder {
 	return b
 }
 
+// Compare logs what the last block compares, as a watched run does. A width of zero stands for 32.
+func (b *Builder) Compare(c trace.Comparison) *Builder {
+	c.Step, c.Width = int32(len(b.path)-1), cmp.Or(c.Width, 32)
+	b.comparisons = append(b.comparisons, c)
+	return b
+}
+
 var serial atomic.Uint64
 
 // Run returns the run so far.
 func (b *Builder) Run() *run.Run {
 	r := &run.Run{Case: run.Seed(b.input), Trace: trace.Of(b.input, b.path, b.records, b.events), Serial: serial.Add(1)}
+	r.Trace.Comparisons = b.comparisons
 	r.Follow(b.program, b.path, nil)
 	return r
 }
