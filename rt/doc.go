@@ -11,6 +11,8 @@
 // it weakly, and run as plain code in a program that lacks it. The runtime does nothing
 // unless colorgo started the process.
 //
+// The folders of rt/c are layers, and each uses only those before it: base, trace, libc, server, harness.
+//
 // Names that instrumented code uses start with __colorgo_. All others start with cg_,
 // which Build respells so that they cannot clash with a program's own.
 //

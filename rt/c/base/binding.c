@@ -6,8 +6,7 @@
 #include <link.h>
 #include <string.h>
 
-#include "control.h"
-#include "hooks.h"
+#include "control_state.h"
 #include "kernel.h"
 
 #pragma weak dlsym
@@ -18,9 +17,14 @@ __attribute__((weak)) void __sanitizer_get_heap_size(void);
 
 enum { MAX_LIBRARIES = 32, MAX_NAME = 64 };
 
+struct segment {
+    uintptr_t base;
+    size_t size;
+};
+
 /* The code of the system's shared libraries. There is none in a static program. */
 struct libraries {
-    struct cg_object code[MAX_LIBRARIES];
+    struct segment code[MAX_LIBRARIES];
     unsigned count;
 };
 
@@ -46,7 +50,7 @@ static int add_library(struct dl_phdr_info *library, size_t size, void *context)
     for (unsigned i = 0; i < library->dlpi_phnum && libraries->count < MAX_LIBRARIES; i++) {
         const ElfW(Phdr) *segment = &library->dlpi_phdr[i];
         if (segment->p_type == PT_LOAD && segment->p_flags & PF_X)
-            libraries->code[libraries->count++] = (struct cg_object){library->dlpi_addr + segment->p_vaddr, segment->p_memsz};
+            libraries->code[libraries->count++] = (struct segment){library->dlpi_addr + segment->p_vaddr, segment->p_memsz};
     }
     return 0;
 }

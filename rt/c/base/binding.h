@@ -5,6 +5,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+/* The tag that stands for any model as a callee. */
+#define CG_MODEL_TAG 1
+
 struct cg_binding {
     void *callee; /* at first, the model */
     void *tag;    /* at first, what to call if the model will not do */

@@ -5,7 +5,7 @@
 #include <time.h>
 
 #include "binding.h"
-#include "control.h"
+#include "control_state.h"
 #include "kernel.h"
 
 #define PRIVATE(type, name) __attribute__((visibility("hidden"))) type cg_private_##name

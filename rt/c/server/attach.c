@@ -10,12 +10,10 @@
 
 #include "control.h"
 #include "kernel.h"
-#include "shadow.h"
+#include "module.h"
 #include "trace.h"
 
 #define HIGHEST_DESCRIPTOR 255
-
-struct cg_control cg_control;
 
 #pragma weak __colorgo_is_harness
 __attribute__((weak)) void __asan_init(void), __msan_init(void), __tsan_init(void);
@@ -87,9 +85,8 @@ static void attach(int argc, char **argv, char **environment) {
         cg_run_alone();
         return;
     }
-    if (!cg_shadow_init())
+    if (!cg_trace_init(__colorgo_stop_early))
         cg_fail(ENOMEM);
-    cg_trace_init();
     cg_delivery_init();
     cg_catch_endings();
     if (cg_control.request->flags & CG_FORK_FIRST) {

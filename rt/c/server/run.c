@@ -13,11 +13,11 @@
 #include "first_use.h"
 #include "guard.h"
 #include "hooks_internal.h"
+#include "input.h"
 #include "kernel.h"
 #include "module.h"
 #include "objects.h"
 #include "reserve.h"
-#include "shadow.h"
 #include "snapshot.h"
 #include "thinning.h"
 #include "trace.h"
@@ -128,7 +128,9 @@ static void begin_run(void) {
     if (request->mode != CG_LEAN) {
         cg_thinning_begin(0, 0, 0);
         int mode = request->mode == CG_TRACED ? CG_TRACE_LABELLED : CG_TRACE_GUIDED;
-        cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, &run.input, mode);
+        cg_trace_begin(CG_TABLE(void, trace), request->size - request->trace, mode);
+        if (mode == CG_TRACE_LABELLED)
+            cg_input_begin(&run.input);
     }
     if (run.input.delivery == CG_DELIVER_ARGUMENT)
         cg_deliver_argument(&run.input);
@@ -188,7 +190,7 @@ static void go_back_to_snapshot(void) {
     bool traced = cg_control.request->mode == CG_TRACED;
     bool served = finish_input(hit);
     if (traced)
-        cg_shadow_reset();
+        cg_trace_forget_labels();
     cg_snapshot_restore(cg_guard_undo());
     if (served) {
         cg_timer_pause();

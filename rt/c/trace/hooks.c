@@ -4,6 +4,8 @@
 #include "thinning.h"
 #include "watch.h"
 
+void (*cg_stop_early)(void);
+
 struct machine {
     const uint8_t *next;
     const uint64_t *slots;
@@ -238,7 +240,7 @@ STEP void run_frame_step(struct machine *m, unsigned step) {
         cg_watch_values(number(m), in[0].width, in[0].bits, in[1].bits, in[2].bits);
         break;
     case CG_STEP_STOP:
-        __colorgo_stop_early();
+        cg_stop_early();
         break;
     }
 }

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "binding.h"
 #include "objects.h"
 #include "trace_format.h"
 
@@ -39,8 +40,6 @@ struct cg_hot {
 #define CG_HOT_WATCHING (-16)
 #define CG_HEADER_PATH_LENGTH 8
 
-/* The tag that stands for any model as a callee. */
-#define CG_MODEL_TAG 1
 /* The argument slot for the image of a variadic call's register save area and stack arguments. */
 #define CG_VARIADIC_SLOT 31
 #define CG_REGISTER_SAVE_SIZE 176
@@ -93,7 +92,7 @@ void __colorgo_remove_globals(struct cg_globals *globals);
 
 #pragma GCC visibility push(hidden)
 
-/* Null until cg_shadow_init. Snapshots do not restore what it points to. */
+/* Null until cg_trace_init. Snapshots do not restore what it points to. */
 extern struct cg_hot *cg_hot;
 
 /* Starts a guided or labelled run: blocks are logged after header, and no frame below is live. */

@@ -31,8 +31,6 @@ _Static_assert(offsetof(struct cg_site, until) == 8, "layout");
 #define QUOTE(text) #text
 #define TEXT(macro) QUOTE(macro)
 
-struct cg_hot *cg_hot;
-
 /* Runs the program at r11, whose slots lie in the red zone below the return address, and answers
    in r11. It keeps all other registers but the flags and what AVX adds, so that a hook costs
    the concrete path no spill. A site that is paused gets zero at once. */

@@ -30,6 +30,7 @@ bool cg_hooks_init(void);
 
 /* hooks.c: slot i of a program is slots[-i]. */
 uint64_t cg_interpret(const uint8_t *program, const uint64_t *slots);
+extern void (*cg_stop_early)(void);
 
 /* hooks_evaluate.c: replaces operands[0] with the result, and records it if any operand is labelled. */
 unsigned cg_arity(unsigned op);

@@ -27,7 +27,7 @@ static struct tables {
 } *tables;
 
 bool cg_shadow_init(void) {
-    if (!cg_hooks_init() || !cg_images_init())
+    if (!cg_images_init())
         return false;
     tables = cg_reserve(sizeof *tables);
     return tables != NULL;
@@ -89,8 +89,6 @@ void cg_shadow_reset(void) {
     }
     tables->num_pages = 0;
     cg_images_reset();
-    cg_call_forget();
-    cg_hot->pending = 0;
 }
 
 /* A cell has 32 bits for a place: 25 hold any offset that is labelled, and the rest any part's number. */

@@ -15,7 +15,7 @@ typedef uint32_t cg_label;
 
 #pragma GCC visibility push(hidden)
 
-/* Maps the tables. Call it once, before any mode is set. False means no address space. */
+/* Maps the tables, for cg_trace_init. False means no address space. */
 bool cg_shadow_init(void);
 
 /* Makes all memory concrete again, at a cost that follows what was labelled. Safe in a signal handler. */

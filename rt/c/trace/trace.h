@@ -26,10 +26,10 @@ struct cg_input {
     uint32_t start; /* in the flat form */
 };
 
-/* Maps the runtime's own tables. Call it once, before any snapshot or fork. */
-void cg_trace_init(void);
+/* Maps the runtime's own tables. Call it once, before any snapshot or fork. It fails for lack of address space. */
+bool cg_trace_init(void (*stop_early)(void));
 /* Starts a guided or labelled run that writes to region, which need not be cleared. */
-void cg_trace_begin(void *region, size_t region_size, const struct cg_input *input, int mode);
+void cg_trace_begin(void *region, size_t region_size, int mode);
 /* Ends the trace that has just begun after so many steps, and its run at the next call. */
 void cg_trace_set_horizon(uint64_t steps);
 /* Shortens the path so far to the calls that have not returned, and those with events. */
@@ -38,6 +38,8 @@ void cg_trace_drop_prelude(const uint8_t *colours, uint32_t num_blocks);
 void cg_trace_keep(cg_keeper *keep);
 /* Cleans the runtime's own tables for the next run. Safe in a signal handler, and without a begin. */
 void cg_trace_end(void);
+/* Makes all memory and all arguments concrete, after a labelled run. */
+void cg_trace_forget_labels(void);
 /* Labels size bytes at buffer as the main part from offset on. For an argument, size leaves out the terminator. */
 void cg_trace_label_input(void *buffer, size_t offset, size_t size);
 /* The label of the main part's length, 64 bits wide, as for a harness's size argument. Zero unless labelling. */
@@ -56,6 +58,7 @@ struct cg_trace {
 };
 
 extern struct cg_trace cg_trace;
+extern struct cg_trace_header cg_idle_header; /* the header between runs */
 
 static inline uint32_t *cg_trace_path(void) { return (uint32_t *)((char *)cg_trace.header + CG_TRACE_HEADER_SIZE); }
 static inline uint32_t *cg_trace_first_step(void) { return (uint32_t *)(cg_trace.header + 1); }

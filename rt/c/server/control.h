@@ -1,4 +1,4 @@
-/* The runtime's view of the search that started the process. */
+/* What the server's files share. */
 #ifndef COLORGO_CONTROL_H
 #define COLORGO_CONTROL_H
 
@@ -6,8 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "control_format.h"
-#include "harness.h"
+#include "control_state.h"
 
 #pragma GCC visibility push(hidden)
 
@@ -21,19 +20,6 @@ enum cg_slot {
     CG_SLOT_STDIN, /* and the next two: copies of the standard descriptors */
     CG_NUM_SLOTS = CG_SLOT_STDIN + 3
 };
-
-struct cg_control {
-    const struct cg_request *request; /* null outside colorgo */
-    struct cg_progress *progress;
-    int first_slot;
-    int first_free; /* descriptors below this were open when the server started */
-    char **argv;
-    cg_test_function *harness; /* set once a harness has been initialised */
-    enum cg_isolation isolation;
-    int runner; /* its process id, or zero in the server */
-};
-
-extern struct cg_control cg_control;
 
 /* A table in shared memory, by the name of its offset in the request. */
 #define CG_TABLE(type, name) ((type *)((uintptr_t)cg_control.request + cg_control.request->name))

@@ -1,0 +1,3 @@
+#include "control_state.h"
+
+struct cg_control cg_control;
