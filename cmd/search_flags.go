@@ -78,7 +78,7 @@ func (f *searchFlags) check() (err error) {
 	options := &f.options
 	options.Strategy = search.Strategy(f.strategy)
 	if f.noMutation {
-		options.MovesOff = append(options.MovesOff, "havoc")
+		options.MovesOff = append(options.MovesOff, search.Mutations...)
 	}
 	if _, err := options.Moves(); err != nil {
 		return fmt.Errorf("--no-move: %w", err)

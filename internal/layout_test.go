@@ -28,7 +28,7 @@ var mayImport = map[string][]string{
 // layers ranks every package under internal. Each may import the libraries and the earlier layers.
 var layers = []string{
 	"input",
-	"word textfile filelock exprtest program/libc program/symbolizer search/mutate report bench/plot campaign/cpus",
+	"word textfile filelock exprtest program/libc program/symbolizer search/mutate search/language report bench/plot campaign/cpus",
 	"program/graph trace target/crash search/dictionary report/progress report/webpage campaign/aflsync bench/solverbench",
 	"program/graph/graphtest program/flow compiler executor target",
 	"program/reachability doctor target/repro target/sarif target/hunt campaign/shard search/run search/schedule search/verdict",

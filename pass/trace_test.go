@@ -33,7 +33,7 @@ func recipes(t *testing.T) []recipe {
 	return append(list,
 		recipe{clang: clangs(t)[0], flags: []string{"-O0", "-g"}},
 		recipe{clang: newestClang(t), flags: []string{"-O0", "-fPIC", "-fcf-protection"}},
-		recipe{clang: newestClang(t), flags: []string{"-O1", "-g", "-fsanitize=address,undefined"}})
+		recipe{clang: newestClang(t), flags: []string{"-O1", "-g", "-fsanitize=address,undefined", "-fno-sanitize=vptr"}})
 }
 
 func runAlone(path string, input []byte) (output string, status int) {

@@ -61,7 +61,7 @@ func (t *tracer) watch(op rt.Op, x, y value.Value) code {
 			load = t.loadBehind(y)
 		}
 	}
-	if load != nil {
+	if load != nil && !isReadOnly(load.Src) {
 		base, offset := t.baseOf(load.Src)
 		address = plus(concrete(base), offset)
 	}

@@ -93,7 +93,7 @@ type Request struct {
 	Layout             uint64
 
 	SiteBudget, SiteBudgetFrom, LaterSiteBudget uint32
-	_                                           uint32
+	Teardown                                    uint32
 }
 
 // Progress starts the part of shared memory that the program writes.

@@ -101,6 +101,9 @@ func (c *Campaign) runSearch(signalled context.Context, options search.Options, 
 	if err == nil && running.Frontier.Open() > 0 {
 		err = s.saveFrontier(running)
 	}
+	if err == nil {
+		err = s.SaveWords(running.Words())
+	}
 
 	stats := running.Stats()
 	totals := convert.NewTotals(c.Options.Run.Graph, stats, running.Losses())

@@ -92,7 +92,16 @@ func (c *Config) delivery() uint32 {
 
 // PassesName reports whether the program is given the path of a saved input, and so could act on its name.
 func (c *Config) PassesName() bool {
-	return c.delivery() == rt.InputInFile && c.InputPath == "" || c.Parts.Has(input.File)
+	return c.delivery() == rt.InputInFile && c.InputPath == "" && !c.isPlainHarness() || c.Parts.Has(input.File)
+}
+
+// isPlainHarness reports whether only our own main gets the arguments.
+func (c *Config) isPlainHarness() bool {
+	defines := func(function string) bool {
+		name := c.Graph.Lookup(function)
+		return name != nil && len(name.Funcs) > 0
+	}
+	return defines("LLVMFuzzerTestOneInput") && !defines("main") && !defines("LLVMFuzzerInitialize") && c.Graph.World.Outside == graph.Outside{}
 }
 
 // Format says how the program's inputs are saved.

@@ -31,6 +31,7 @@ type Executor struct {
 	earlyStop   bool
 	watching    bool
 	horizon     int
+	teardown    uint32
 	// inputTouched means that a confirming run has had the input file.
 	inputTouched bool
 	// startupProbes were set before the server started, and so belong to every run.
@@ -132,6 +133,9 @@ func (e *Executor) SetTraceLimit(steps int) { e.horizon = steps }
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
 func (e *Executor) SetEarlyStop(on bool) { e.earlyStop = on }
 
+// SetTeardown lets the Lean runs that follow stop where they call a function by its symbol. With None, as at first, they go on.
+func (e *Executor) SetTeardown(function int32) { e.teardown = uint32(function + 1) }
+
 // SetWatching says whether the Traced runs that follow log their comparisons, which makes them several times slower.
 func (e *Executor) SetWatching(on bool) { e.watching = on }
 
@@ -141,7 +145,7 @@ func (e *Executor) Run(input []byte, mode Mode) (Result, error) {
 		return Result{}, err
 	}
 	e.memory.clearTrace()
-	results, err := e.runInputs(job{mode: mode, flags: rt.RequestAllProbes, end: 1})
+	results, err := e.runInputs(job{mode: mode, flags: rt.RequestAllProbes, end: 1, teardown: e.teardown})
 	if err != nil {
 		return Result{}, err
 	}
@@ -154,7 +158,7 @@ func (e *Executor) RunBatch(b *Batch, mode Mode) ([]Result, error) {
 	if err := e.memory.setInputs(b.data, b.ends...); err != nil {
 		return nil, err
 	}
-	return e.runInputs(job{mode: mode, end: b.Len(), batch: true})
+	return e.runInputs(job{mode: mode, end: b.Len(), batch: true, teardown: e.teardown})
 }
 
 // Trace returns the trace of the last Run or Confirm. That of a Guided run has only its Path.

@@ -10,13 +10,13 @@ const (
 	requestResume
 )
 
-const requestWatch = 1 << 16
+const requestMutate, requestPause, requestWatch = 1 << 14, 1 << 15, 1 << 16
 
 // More bits of a block's colour.
 const colourEnters, colourReturns = 64, 128
 
-// foundSanitizer is a bit of rt.Progress.Findings.
-const foundSanitizer = 32
+// More bits of rt.Progress.Findings.
+const foundSanitizer, foundPaused = 32, 1 << 15
 
 // backtraceSize bounds the text of a backtrace.
 const backtraceSize = 64 << 10

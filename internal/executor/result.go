@@ -65,6 +65,9 @@ type Result struct {
 	Duration time.Duration
 }
 
+// Blocks is the part of Coverage that does not depend on how often a block ran.
+func (r *Result) Blocks() uint32 { return uint32(r.Coverage) }
+
 func (r *Result) setStatus(status syscall.WaitStatus) {
 	if status.Signaled() {
 		r.Outcome, r.Status = Crashed, int(status.Signal())

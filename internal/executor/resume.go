@@ -67,7 +67,7 @@ func (e *Executor) checkResuming(j job) (agrees bool, err error) {
 	// Addresses differ, and with them a few paths through hash tables.
 	const tolerance = 16
 	r := &e.resumption
-	j.mode, j.end, j.timeLimit = Lean, j.first+1, j.timeLimit+r.allowance
+	j.mode, j.end, j.timeLimit, j.atEnd, j.teardown = Lean, j.first+1, j.timeLimit+r.allowance, nil, 0
 	var results [2]Result
 	var covered [2]uint32
 	for _, flags := range []uint32{0, requestResume, requestResume} { // the second may only make the checkpoint

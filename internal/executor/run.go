@@ -18,8 +18,12 @@ type job struct {
 	batch      bool
 	timeLimit  time.Duration
 	horizon    int
+	// teardown is as in the request.
+	teardown uint32
 	// uninterruptible marks a confirming run.
 	uninterruptible bool
+	// atEnd, unless it is nil, is given the runner's process id while that has the memory that the run left.
+	atEnd func(pid int)
 }
 
 // ending says how a request ended. Inputs before done have results in shared memory.
@@ -141,7 +145,7 @@ func (e *Executor) resultOfProcess(i int, end ending) Result {
 	if end.done > i {
 		r = e.memory.result(i)
 	} else {
-		r = Result{Hit: e.memory.watchedProbeIsSet(), Duration: end.elapsed}
+		r = Result{Hit: Mode(e.memory.request.Mode) != Lean && e.memory.watchedProbeIsSet(), Duration: end.elapsed}
 		e.memory.progress.NumCovered = 0
 	}
 	switch {
@@ -178,6 +182,7 @@ func (e *Executor) addStartupProbes(hit bool) {
 func (e *Executor) checkSnapshot(j job) error {
 	e.policy.checked = true
 	j.mode, j.end, j.flags = Lean, j.first+1, rt.RequestNoNovelty
+	j.atEnd, j.teardown = nil, 0
 	j.timeLimit += killAllowance + e.resumption.allowance
 	var results []Result
 	for _, isolation := range []uint32{rt.IsolateBySnapshot, rt.IsolateBySnapshot, rt.IsolateByFork, rt.IsolateByFork} {
@@ -227,7 +232,10 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 	}
 	m.request.First, m.request.End = uint32(j.first), uint32(j.end)
 	m.request.TimeLimit, m.request.Horizon = uint64(j.timeLimit), uint64(j.horizon)
-	m.progress.Done = uint32(j.first)
+	m.request.Teardown, m.progress.Done = j.teardown, uint32(j.first)
+	if j.atEnd != nil {
+		m.request.Flags |= requestPause
+	}
 	if s.files.listener < 0 { // we would not learn what a stopped run has left
 		m.request.Flags |= requestMustFinish
 	}
@@ -286,7 +294,11 @@ func (e *Executor) supervise(s *server, j job) (ending, error) {
 		if e.interrupted.Load() && !j.uninterruptible {
 			return ending{kind: serverLost}, ErrInterrupted
 		}
-		if done := atomic.LoadUint32(&e.memory.progress.Done); done > running && done < uint32(j.end) {
+		if j.atEnd != nil && atomic.AndUint32(&e.memory.progress.Findings, ^uint32(foundPaused))&foundPaused != 0 {
+			j.atEnd(int(atomic.LoadUint32(&e.memory.progress.Runner)))
+			atomic.AndUint32(&e.memory.request.Flags, ^uint32(requestPause))
+			w.restart()
+		} else if done := atomic.LoadUint32(&e.memory.progress.Done); done > running && done < uint32(j.end) {
 			running = done
 			w.restart()
 		} else if verdict := w.check(int(atomic.LoadUint32(&e.memory.progress.Runner))); verdict != withinLimits {

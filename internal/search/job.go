@@ -27,6 +27,7 @@ type job struct {
 	proposal move.Proposal
 	turns    schedule.Turns[*frontier.Target]
 	watches  watches
+	sampling sampling
 	// along is the memory of each pursuit in turn.
 	along distance.Along
 	// nextTarget is the position in aim.open of the target that is due a first attempt.
@@ -61,7 +62,7 @@ func (s *Search) newJob(ctx context.Context, number int) (*job, error) {
 	}
 	j := &job{runner: s.newRunner(ctx, exec, guide), number: number}
 	j.tools = move.Tools{
-		Guide: guide, Mutator: mutate.New(guide.Random, s.options.MaxLength), MaxLength: s.options.MaxLength,
+		Guide: guide, Texts: &move.Texts{}, Mutator: mutate.New(guide.Random, s.options.MaxLength), MaxLength: s.options.MaxLength,
 		LeadsNowhere: j.leadsNowhere, Hunting: s.hunting(), AllocationLimit: j.allocationLimit, Crashed: j.crashed,
 		Solver: query.New(query.Config{
 			Context: ctx, Backend: backend, Program: s.cfg.Program, MaxLength: s.options.MaxLength,
@@ -73,6 +74,7 @@ func (s *Search) newJob(ctx context.Context, number int) (*job, error) {
 		j.tools.Mutator.Tokens.Add(token)
 	}
 	names := move.Names(s.moves)
+	j.sampling.trims = slices.Index(names, move.Trim)
 	j.thins = slices.Contains(names, move.Retrace) && j.allocationLimit == 0 // such a fault shows only in events
 	for _, spec := range s.moves {
 		j.moves = append(j.moves, listedMove{Spec: spec, Move: spec.New(), number: slices.Index(names, spec.Name)})
@@ -90,6 +92,7 @@ func (j *job) countQuery(block int32, answer *solvers.Answer, took time.Duration
 
 func (j *job) close() error {
 	j.check(j.tools.Solver.Err)
+	j.addWords(j.tools.Texts.Known)
 	return errors.Join(j.runner.close(), j.tools.Solver.Close())
 }
 
@@ -105,7 +108,7 @@ func (j *job) ask(m *listedMove, request *move.Request) bool {
 	totals := &j.totals.moves[m.number]
 	totals.took.Add(int64(time.Since(began)))
 	totals.asked.Add(1)
-	proposed := p.Inputs.Len()
+	proposed := p.Inputs.Len() + len(p.Mutations)
 	if p.SubTarget != (frontier.Key{}) || p.Retrace.LaterBudget != 0 {
 		proposed++
 	}
@@ -138,7 +141,11 @@ func (j *job) search(warmedUp func()) {
 	j.turnFocus()
 	j.start()
 	warmedUp()
-	for shares := j.activities(); j.working(); shares.Perform(j.clock) {
+	shares := j.activities()
+	if logging {
+		defer j.logShares(shares)
+	}
+	for ; j.working(); shares.Perform(j.clock) {
 		j.rank(j.takeOffered())
 		j.catchUp()
 		j.aimAgain()
@@ -156,21 +163,27 @@ func (j *job) search(warmedUp func()) {
 
 func (j *job) activities() schedule.Shares {
 	var shares schedule.Shares
-	add := func(floor float64, ready func() bool, do func()) {
-		shares = append(shares, &schedule.Activity{Floor: floor, Ready: ready, Do: func() float64 {
+	add := func(name string, floor float64, ready func() bool, do func()) {
+		shares = append(shares, &schedule.Activity{Name: name, Floor: floor, Ready: ready, Do: func() float64 {
 			before := j.gain
 			do()
 			return j.gain - before
 		}})
 	}
-	add(schedule.VisitFloor, func() bool { return len(j.unvisited) > 0 }, j.visitNew)
-	add(schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTarget)
-	add(schedule.PursueFloor, nil, j.pursueNear)
-	add(schedule.OtherEdgesFloor, nil, j.pursueOpenEdge)
-	add(schedule.WatchFloor, j.watchIsDue, j.watchEdge)
+	add("visit", schedule.VisitFloor, func() bool { return len(j.unvisited) > 0 }, j.visitNew)
+	add("each target", schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTarget)
+	add("pursue", schedule.PursueFloor, nil, j.pursueNear)
+	add("other edges", schedule.OtherEdgesFloor, nil, j.pursueOpenEdge)
+	add("watch", schedule.WatchFloor, j.watchIsDue, j.watchEdge)
+	if slices.ContainsFunc(j.moves, func(m listedMove) bool { return m.NeedsSamples }) {
+		add("sample", schedule.SampleFloor, j.sampleIsDue, j.takeSample)
+	}
 	for i := range j.moves {
-		if m := &j.moves[i]; m.Stage&move.InTurn != 0 {
-			add(m.Floor, nil, func() { j.giveTurn(m) })
+		m := &j.moves[i]
+		if chooser, ok := m.Move.(move.Chooser); ok {
+			add(m.Name, m.Floor, func() bool { return chooser.Ready(&j.tools) }, func() { j.letChoose(m) })
+		} else if m.Stage&move.InTurn != 0 {
+			add(m.Name, m.Floor, nil, func() { j.giveTurn(m) })
 		}
 	}
 	return shares
@@ -178,6 +191,6 @@ func (j *job) activities() schedule.Shares {
 
 // turnFocus lets the jobs begin on different targets.
 func (j *job) turnFocus() {
-	open, length := j.aim.open, max(schedule.FocusTime, 4*schedule.RecolourShare*j.guide.ColouringTime)
+	open, length := j.aim.open, max(schedule.FocusTime, schedule.Recolouring(3*j.guide.ColouringTime, j.clock.Now()))
 	j.guide.SetFocus(j.turns.Next(open, j.number*len(open)/j.options.Jobs, j.clock.Now(), length))
 }

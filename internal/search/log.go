@@ -10,6 +10,7 @@ import (
 	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/schedule"
 )
 
 // logging is for those who work on the search: with COLORGO_SEARCH_LOG set, it tells each move on stderr.
@@ -44,6 +45,12 @@ func (r *runner) logEntry(e *corpus.Entry) {
 		}
 	}
 	r.log(e.Input, "keep (%v, distance %d) from [%s], new: %s", time.Duration(e.Took.Load()), r.guide.FreshDistance(e), r.places(e.Branch), r.places(blocks...))
+}
+
+func (r *runner) logShares(shares schedule.Shares) {
+	for _, a := range shares {
+		r.log(nil, "activity %s: gained %.0f in %.2f s", a.Name, a.Gained, a.Spent)
+	}
 }
 
 func (p *pursuit) logChoice(next *choice) {

@@ -27,6 +27,9 @@ const (
 // DefaultMaxLength bounds the inputs that a search makes.
 const DefaultMaxLength = 1 << 20
 
+// Mutations names the moves that try inputs instead of solving for them.
+var Mutations = []string{"havoc", "custom", move.Trim, "words", "rewrite", "extend", "spell"}
+
 // Options says what to search for, and how.
 type Options struct {
 	Run     executor.Config

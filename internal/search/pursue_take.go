@@ -32,8 +32,10 @@ func (p *pursuit) take(next choice) (novel, ok bool) {
 		}
 		return novel, false
 	}
-	p.floor, p.diverged = next.Step, false
-	if plan == nil { // the steps have shifted
+	p.floor, p.diverged = max(next.Step, 0), false
+	if next.Step == graph.None { // it is another input altogether
+		p.subTargets = nil
+	} else if plan == nil { // the steps have shifted
 		p.floor = 0
 	} else if p.current.SharedSteps(plan) < len(plan) {
 		var mended bool

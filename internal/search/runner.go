@@ -34,6 +34,9 @@ type runner struct {
 	claims
 
 	unvisited []waiting
+	// outlines are those of the last batch.
+	outlines []run.Outline
+	teardown teardown
 	// preludes counts the traces that had a long one.
 	preludes int
 	// gain totals the worth of what this job has found, and foundAt is when it last found anything.
@@ -44,9 +47,10 @@ type runner struct {
 func (s *Search) newRunner(ctx context.Context, exec *executor.Executor, guide *goal.Guide) *runner {
 	r := &runner{
 		Search: s, ctx: ctx, exec: exec, guide: guide, clock: guide.Clock,
-		limits: schedule.Limits{Clock: guide.Clock, Fixed: s.options.Run.TimeLimit},
-		tracer: tracer{losses: map[Loss]int64{}, awaited: make([]bool, len(s.cfg.Blocks))},
-		claims: claims{judge: verdict.New(s.cfg.Program, exec), crashed: map[int32]bool{}, failedCrashes: map[uint64]int{}},
+		limits:   schedule.Limits{Clock: guide.Clock, Fixed: s.options.Run.TimeLimit},
+		tracer:   tracer{losses: map[Loss]int64{}, awaited: make([]bool, len(s.cfg.Blocks))},
+		teardown: teardown{function: graph.None},
+		claims:   claims{judge: verdict.New(s.cfg.Program, exec), crashed: map[int32]bool{}, failedCrashes: map[uint64]int{}},
 	}
 	for _, t := range s.Frontier.Targets {
 		if verdict.NeedsTrace(t.Target) {

@@ -75,7 +75,7 @@ func (r *runner) takeAim() {
 // aimAgain follows the targets that have been settled, but keeps that from taking over when they fall in quick succession.
 func (r *runner) aimAgain() {
 	cost := time.Duration(len(r.cfg.Blocks)) * schedule.CostPerBlock
-	if len(r.aim.open) != r.Frontier.Open() && r.clock.Now()-r.aim.takenAt >= cost*schedule.RecolourShare {
+	if len(r.aim.open) != r.Frontier.Open() && r.clock.Now()-r.aim.takenAt >= schedule.Recolouring(cost, r.clock.Now()) {
 		r.takeAim()
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
 	"github.com/colorgo/colorgo/internal/search/move"
 	"github.com/colorgo/colorgo/internal/search/run"
@@ -13,8 +14,12 @@ import (
 
 // runProposal runs a move's variations of an entry untraced, and keeps what is worth keeping.
 func (r *runner) runProposal(p *move.Proposal, parent *corpus.Entry, from *run.Run, number int) {
+	r.runProposalIn(r.untracedMode(), p, parent, from, number)
+}
+
+func (r *runner) runProposalIn(mode executor.Mode, p *move.Proposal, parent *corpus.Entry, from *run.Run, number int) {
 	caseOf := func(n int) *run.Case { return childOf(parent.Case, from, p, n, number) }
-	r.runBatch(&p.Inputs, r.untracedMode(), parent, caseOf, func(n int) bool { return p.Origins[n].Keep })
+	r.runBatch(&p.Inputs, mode, parent, caseOf, func(n int) bool { return p.Origins[n].Keep })
 }
 
 // rank runs inputs from outside the search, untraced, so that the closest is visited first.
@@ -35,30 +40,39 @@ func (r *runner) runBatch(all *executor.Batch, mode executor.Mode, parent *corpu
 		like, usual = parent.Case, max(1, time.Duration(parent.Took.Load())*schedule.Slowdown[mode])
 	}
 	var notable []int
+	var counted []bool // by notable: it has only a new count, for which a lean run is enough
 	var rest executor.Batch
+	r.outlines = r.outlines[:0]
+	teardown := r.teardown.next(parent == nil || r.aim.wantsFault)
 	for batch, first := all, 0; first < all.Len() && r.working(); batch = &rest {
 		r.allow(like, usual, mode)
+		r.exec.SetTeardown(teardown)
 		results, err := r.exec.RunBatch(batch, mode)
+		r.exec.SetTeardown(graph.None)
 		if !r.check(err) {
 			return
 		}
 		if parent != nil {
 			r.totals.countRuns(results...)
 		}
-		notable = notable[:0]
+		notable, counted = notable[:0], counted[:0]
 		for i := range results {
 			result, n := &results[i], first+i
 			r.clock.ChargeRun(result, mode)
+			r.outlines = append(r.outlines, run.Outline{Result: *result})
 			switch timedOut := result.Outcome == executor.TimedOut && !result.Hit; {
 			case !timedOut && (r.isNotable(result) || keep(n)):
 				notable = append(notable, n)
+				counted = append(counted, mode == executor.Lean && result.Novel == executor.NewCount && result.Outcome != executor.Crashed && !keep(n))
 			case timedOut && (result.Novel == executor.NewBlock || result.Novel != executor.None && r.guide.Random.IntN(8) == 0):
 				r.postpone(caseOf(n), *result)
 			}
 		}
 		first += len(results)
-		for _, n := range notable {
-			r.examine(caseOf(n), keep(n))
+		for i, n := range notable {
+			if c := caseOf(n); !counted[i] || !r.admitCounted(c) {
+				r.examine(c, keep(n))
+			}
 		}
 		rest.Reset()
 		for n := first; n < all.Len(); n++ {
@@ -72,6 +86,22 @@ func (r *runner) isNotable(result *executor.Result) bool {
 		return r.aim.firstSight(result.Coverage)
 	}
 	return result.Novel != executor.None || result.Hit && r.aim.firstSight(result.Coverage)
+}
+
+// admitCounted runs an input again, whole and lean. It reports false if that shows more than new counts.
+func (r *runner) admitCounted(c *run.Case) bool {
+	if !r.working() {
+		return true
+	}
+	r.allow(c, 0, executor.Lean)
+	result, ok := r.execute(c.Input, executor.Lean)
+	if ok && (result.Novel == executor.NewBlock || result.Outcome != executor.Exited) {
+		return false
+	}
+	if result.Novel = executor.NewCount; ok { // the batch has already marked it as seen
+		r.admit(c, result, executor.Lean, false)
+	}
+	return true
 }
 
 // examine runs an input again with probes, to learn what it covers and reaches.
@@ -145,11 +175,9 @@ func (r *runner) untracedMode() executor.Mode {
 		return executor.Guided
 	}
 	hasRun := func(block int32) bool { return r.guide.Corpus.HasRun(r.cfg, block) }
-	for _, t := range r.aim.open {
-		// New coverage will not announce a line in a block that has already been entered.
-		if t.Fault == nil && !t.Settled() && slices.ContainsFunc(t.Blocks[t.LastStep()], hasRun) {
-			return executor.Guided
-		}
+	// New coverage will not announce a line in a block that has already been entered. Other targets have their turns in focus.
+	if t := r.guide.Target; t.Fault == nil && !t.Settled() && slices.ContainsFunc(t.Blocks[t.LastStep()], hasRun) {
+		return executor.Guided
 	}
 	return executor.Lean
 }

@@ -1,6 +1,7 @@
 package search
 
 import (
+	"math"
 	"slices"
 	"time"
 
@@ -22,6 +23,8 @@ type claims struct {
 	crashed map[int32]bool
 	// failedCrashes counts, by crash site, the inputs whose replay did not crash.
 	failedCrashes map[uint64]int
+	// minimising is the time that minimising has taken, with its replays.
+	minimising time.Duration
 }
 
 // toJudge describes the last run. It is valid until the next.
@@ -44,6 +47,7 @@ func (r *runner) settleClaimsOf(last *run.Run) {
 	}
 	if len(claimed) > 0 {
 		settled = r.settleAll(claimed, c, slices.Clone(last.Path))
+		r.gain += schedule.WorthOfTargets * math.Sqrt(float64(len(settled)))
 	}
 	sought := slices.ContainsFunc(settled, func(t *frontier.Target) bool { return t.Fault != nil })
 	if r.firstCrashAt(crash) && !sought {
@@ -100,10 +104,11 @@ func (r *runner) confirm(c *run.Case, claimed ...*frontier.Target) (confirmed []
 
 // settle records the shortest input that it can soon confirm under the target's own name. That of c may have been already.
 func (r *runner) settle(t *frontier.Target, c *run.Case, path []int32, confirmed bool) bool {
-	input := c.Input
+	input, began := c.Input, r.clock.Now()
 	if smaller, smallerPath := r.minimise(t, c); smaller != nil && len(r.confirm(smaller, t)) > 0 {
-		input, path = smaller.Input, smallerPath
-	} else if !confirmed && len(r.confirm(c, t)) == 0 {
+		input, path, confirmed = smaller.Input, smallerPath, true
+	}
+	if r.minimising += r.clock.Now() - began; !confirmed && len(r.confirm(c, t)) == 0 {
 		return false
 	}
 	found := &r.accounts[t.Index].verdict
@@ -125,6 +130,9 @@ func (r *runner) settle(t *frontier.Target, c *run.Case, path []int32, confirmed
 func (r *runner) minimise(t *frontier.Target, c *run.Case) (smaller *run.Case, path []int32) {
 	layout := r.options.Run.Parts
 	if r.options.NoMinimise || len(c.Input) <= schedule.WorthConfirming && len(layout) == 0 {
+		return nil, nil
+	}
+	if t.Fault == nil && len(layout) == 0 && r.minimising > schedule.FreeMinimising+r.clock.Now()/schedule.MinimiseAllShare {
 		return nil, nil
 	}
 	allowance := max(schedule.MinimiseFloor, r.clock.Now()/schedule.MinimiseShare/time.Duration(len(r.accounts)))

@@ -111,14 +111,18 @@ func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel
 	if traced == nil {
 		return nil, false
 	}
-	if r.triesResuming(traced, cut) {
-		return r.trace(c, usual)
+	if novelty := traced.Novel; r.triesResuming(traced, cut) {
+		if traced, cut = r.traceUpToLimit(c, usual); traced == nil {
+			return nil, false
+		}
+		traced.Novel = max(traced.Novel, novelty) // the first run has marked it as seen
 	}
 	r.countLosses(&traced.Trace)
 	switch {
 	case !cut:
 		novel = r.admit(c, traced.Result, executor.Traced, false)
-		r.settleClaimsOf(r.follow(traced))
+		r.lookForTeardown(r.follow(traced))
+		r.settleClaimsOf(traced)
 	case c.RanWhole.Swap(true):
 		r.follow(traced)
 	default:

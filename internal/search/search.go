@@ -36,6 +36,7 @@ type Search struct {
 
 	mutex      sync.Mutex
 	libraries  []string
+	words      []string
 	offered    [][]byte
 	crashSites map[uint64]bool
 }
@@ -147,6 +148,15 @@ func (s *Search) addLibraries(paths []string) {
 	defer s.mutex.Unlock()
 	s.libraries = append(s.libraries, paths...)
 }
+
+func (s *Search) addWords(words []string) {
+	s.mutex.Lock()
+	defer s.mutex.Unlock()
+	s.words = append(s.words, words...)
+}
+
+// Words returns, once Run has, the words that the program has been seen to know.
+func (s *Search) Words() []string { return slices.Compact(slices.Sorted(slices.Values(s.words))) }
 
 // UnknownLibraries returns, once Run has, the instrumented libraries that runs loaded and the graph lacks.
 func (s *Search) UnknownLibraries() []string {

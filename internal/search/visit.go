@@ -4,6 +4,7 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
@@ -123,6 +124,40 @@ func (j *job) giveTurn(m *listedMove) {
 	request := j.requestFor(pick, r)
 	if request.Bold = true; j.ask(m, request) {
 		j.runProposal(&j.proposal, pick.Entry, r, m.number)
+	}
+}
+
+// letChoose gives a turn to a move that picks its own input.
+func (j *job) letChoose(m *listedMove) {
+	p := &j.proposal
+	proposes := j.ask(m, j.requestFor(goal.Pick{}, nil))
+	learner, learns := m.Move.(move.Learner)
+	switch j.outlines = j.outlines[:0]; {
+	case !proposes:
+	case len(p.Mutations) > 0:
+		j.allow(p.Parent.Case, 0, executor.Lean)
+		j.check(j.exec.Mutate(p.Mutations, func(input []byte) {
+			if p.Inputs.Add(input) {
+				p.Origins = append(p.Origins, move.Origin{Step: graph.None, To: graph.None})
+			}
+		}))
+		j.runProposal(p, p.Parent, nil, m.number)
+	case p.Mark != nil:
+		for n := range p.Origins {
+			var outline run.Outline
+			if r, _ := j.trace(childOf(p.Parent.Case, nil, p, n, m.number), 0); r != nil {
+				outline = run.Outline{Result: r.Result, Mark: p.Mark(n, r)}
+			}
+			j.outlines = append(j.outlines, outline)
+		}
+	case learns: // an early stop would hide how the runs differ
+		j.teardown.skipNext = true // so that its batches can be compared
+		j.runProposalIn(executor.Lean, p, p.Parent, nil, m.number)
+	default:
+		j.runProposal(p, p.Parent, nil, m.number)
+	}
+	if learns {
+		learner.Learn(&j.tools, j.outlines)
 	}
 }
 

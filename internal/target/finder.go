@@ -28,6 +28,8 @@ type Finder struct {
 	*graph.Program
 	probes     map[int32]map[int32][]int32 // file -> line -> probes
 	shortNames map[int32]string
+	// listedLines are the CodeLines of listedFiles.
+	listedFiles, listedLines []int32
 }
 
 // NewFinder returns a finder for a program.
@@ -175,7 +177,10 @@ func (f *Finder) linesIn(file int32) map[int32][]int32 {
 }
 
 func (f *Finder) nearestLines(files []int32, file string, line int32) string {
-	lines := f.CodeLines(files)
+	if !slices.Equal(files, f.listedFiles) { // a list of targets may miss hundreds of lines in one file
+		f.listedFiles, f.listedLines = files, f.CodeLines(files)
+	}
+	lines := f.listedLines
 	after, _ := slices.BinarySearch(lines, line)
 	var nearest []string
 	for _, number := range lines[max(after-1, 0):min(after+1, len(lines))] {

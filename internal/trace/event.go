@@ -152,6 +152,12 @@ func (t *Trace) decodeEvent(e *Event, from *rt.Event) bool {
 	return false
 }
 
+// BeginsAlike reports whether a Text event is of two strings that were equal as far as the shorter goes.
+func (t *Trace) BeginsAlike(e *Event) bool {
+	const resultOfMemcmp = 32 // bits; that of a search is an address
+	return e.Kind == Text && e.Value == 0 && t.Width(e.Label) == resultOfMemcmp
+}
+
 // IsThinned reports whether a hot site was paused at any step from first to last.
 func (t *Trace) IsThinned(first, last int32) bool {
 	return slices.ContainsFunc(t.pauses, func(p pause) bool { return p.start <= last && p.end > uint64(first)+1 })

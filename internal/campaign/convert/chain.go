@@ -2,6 +2,7 @@ package convert
 
 import (
 	"slices"
+	"sync"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
@@ -78,9 +79,13 @@ func lastIndex(blocks []int32, matches func(int32) bool) int {
 	return -1
 }
 
+// routes spares the steps that a path shares with the last, as do those of all the targets that one input reaches.
+var routes = sync.Pool{New: func() any { return &graph.Route{} }}
+
 // newChain returns the stack at the end of a path, outermost first, as links and as blocks.
 func newChain(p *graph.Program, path []int32) (chain []report.Link, stack []int32) {
-	var route graph.Route
+	route, _ := routes.Get().(*graph.Route)
+	defer routes.Put(route)
 	route.Follow(p, path, nil)
 	var frames []int32
 	block := path[len(path)-1]
@@ -94,7 +99,7 @@ func newChain(p *graph.Program, path []int32) (chain []report.Link, stack []int3
 	}
 	slices.Reverse(frames)
 	slices.Reverse(stack)
-	for i, ran := range blocksRun(p, &route, frames) {
+	for i, ran := range blocksRun(p, route, frames) {
 		link := newLink(p, stack[i])
 		link.Ran = linesOf(p, link.File, ran)
 		chain = append(chain, link)
@@ -108,11 +113,12 @@ func blocksRun(p *graph.Program, route *graph.Route, frames []int32) [][]int32 {
 	for i, frame := range frames {
 		seen[i] = make([]bool, p.Funcs[route.Frames[frame].Func].NumBlocks)
 	}
-	for step, block := range route.Path {
-		if i, onStack := slices.BinarySearch(frames, route.FrameAt[step]); onStack {
-			if local := block - p.FuncOf(block).Entry; !seen[i][local] {
-				seen[i][local], ran[i] = true, append(ran[i], block)
-			}
+	for step := 0; step < len(route.Path); step++ {
+		block, frame := route.Path[step], route.FrameAt[step]
+		if i, onStack := slices.BinarySearch(frames, frame); !onStack {
+			step = max(step, int(route.Frames[frame].Return))
+		} else if local := block - p.FuncOf(block).Entry; !seen[i][local] {
+			seen[i][local], ran[i] = true, append(ran[i], block)
 		}
 	}
 	return ran

@@ -18,6 +18,7 @@ const (
 	queueName    = "queue.base64"
 	reportName   = "report.json"
 	frontierName = "frontier.json"
+	wordsName    = "words.dict"
 	reachedDir   = "reached"
 	closestDir   = "closest"
 	crashesDir   = "crashes"
@@ -28,7 +29,7 @@ const (
 
 var (
 	// resultNames are the files that one search may leave, beside its inputs.
-	resultNames = []string{journalName, queueName, reportName, frontierName, PageName, SummaryName, PatchName, HuntName, FindingsName}
+	resultNames = []string{journalName, queueName, reportName, frontierName, wordsName, PageName, SummaryName, PatchName, HuntName, FindingsName}
 	inputDirs   = []string{reachedDir, closestDir, crashesDir}
 )
 

@@ -2,13 +2,16 @@ package output
 
 import (
 	"encoding/json"
+	"math"
 	"path/filepath"
+	"slices"
 	"sync"
 
 	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
+	"github.com/colorgo/colorgo/internal/search/dictionary"
 	"github.com/colorgo/colorgo/internal/target"
 )
 
@@ -84,12 +87,30 @@ func (f *Folder) Queue(input []byte) error {
 // Flush, Checkpoint and Finish must not run at the same time as each other.
 func (f *Folder) Flush() error { return f.recorder.queue.flush() }
 
-// SaveFrontier keeps what a resumed search can go on from, unless the user has a file of that name.
-func (f *Folder) SaveFrontier(text []byte) error {
+// SaveFrontier keeps what a resumed search can go on from.
+func (f *Folder) SaveFrontier(text []byte) error { return f.save(frontierName, text) }
+
+// SaveWords adds to the folder's dictionary.
+func (f *Folder) SaveWords(words []string) error {
+	if len(words) == 0 {
+		return nil
+	}
+	text, _ := (&inventory{dir: f.recorder.dir}).text(wordsName)
+	if earlier, err := dictionary.Parse(text, math.MaxInt); err == nil {
+		for _, token := range earlier.Tokens {
+			words = append(words, string(token))
+		}
+	}
+	slices.Sort(words)
+	return f.save(wordsName, dictionary.Format(slices.Compact(words)))
+}
+
+// save writes a file, unless the user has one of that name.
+func (f *Folder) save(name string, text []byte) error {
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
-	if dir := f.recorder.dir; !exists(filepath.Join(dir, frontierName)) || (&inventory{dir: dir}).wrote(frontierName) {
-		return WriteFile(dir, frontierName, text)
+	if dir := f.recorder.dir; !exists(filepath.Join(dir, name)) || (&inventory{dir: dir}).wrote(name) {
+		return WriteFile(dir, name, text)
 	}
 	return nil
 }

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/input"
+	"github.com/colorgo/colorgo/internal/search/dictionary"
 )
 
 // inventory tells the files that colorgo wrote in a folder from the user's. A name proves nothing:
@@ -86,6 +87,8 @@ func (v *inventory) wrote(name string) bool {
 		return hasFields(text, "version", "command", "targets", "totals") || v.wrote(journalName) && isCutShort(text)
 	case frontierName:
 		return bytes.HasPrefix(text, []byte(`{"frontier_version":`))
+	case wordsName:
+		return bytes.HasPrefix(text, []byte(dictionary.Heading))
 	case PatchName:
 		return hasFields(text, "version", "covered", "by_seeds", "lines", "inputs")
 	case HuntName:

@@ -35,6 +35,8 @@ type Entry struct {
 	// Mutations and Generations count its turns at havoc and at generational search.
 	Mutations, Generations atomic.Int32
 	Shape                  atomic.Pointer[mutate.Shape]
+	// Trimmed is its text without the tokens that its new blocks do not need, once a job has tried them.
+	Trimmed atomic.Pointer[[]byte]
 }
 
 // Fresh is a block that an entry brought, with the bit of [executor.Executor.Seen] for its count.

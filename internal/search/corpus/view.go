@@ -13,10 +13,17 @@ type View struct {
 	// Covered marks the counted blocks that some entry runs, and CoveredList lists them.
 	Covered     []bool
 	CoveredList []int32
+
+	finders []*Entry // by block
 }
 
 // NewView returns a view that has taken nothing in yet.
-func (c *Corpus) NewView() *View { return &View{Corpus: c, Covered: make([]bool, len(c.seen))} }
+func (c *Corpus) NewView() *View {
+	return &View{Corpus: c, Covered: make([]bool, len(c.seen)), finders: make([]*Entry, len(c.seen))}
+}
+
+// Finder returns the entry that was first to run a block, or nil.
+func (v *View) Finder(block int32) *Entry { return v.finders[block] }
 
 // CatchUp takes in the entries that have joined the corpus, from any job, and returns them.
 func (v *View) CatchUp() []*Entry {
@@ -25,7 +32,7 @@ func (v *View) CatchUp() []*Entry {
 	for _, e := range added {
 		for _, fresh := range e.Fresh {
 			if !v.Covered[fresh.Block] {
-				v.Covered[fresh.Block] = true
+				v.Covered[fresh.Block], v.finders[fresh.Block] = true, e
 				v.CoveredList = append(v.CoveredList, fresh.Block)
 			}
 		}

@@ -43,3 +43,11 @@ func FuzzParse(f *testing.F) {
 		}
 	})
 }
+
+func TestFormatIsReadBack(t *testing.T) {
+	words := []string{"plain", "a\"\\\x00\n\xff"}
+	d, err := Parse(Format(append(words, "", strings.Repeat("a", 129))), 0)
+	if got, want := fmt.Sprintf("%q %v", d.Tokens, d.Notes), fmt.Sprintf("%q []", words); err != nil || got != want {
+		t.Errorf("got %s, %v; want %s", got, err, want)
+	}
+}

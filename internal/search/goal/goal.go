@@ -95,7 +95,7 @@ func (d *Guide) Goal(key frontier.Key) *Goal {
 		g = d.newGoal(key)
 		d.byKey[key] = g
 		d.Recolour(g)
-	} else if age, fair := now-g.colouredAt, d.ColouringTime*schedule.RecolourShare; age > fair*time.Duration(len(d.byKey)) && d.mayColour() ||
+	} else if age, fair := now-g.colouredAt, schedule.Recolouring(d.ColouringTime, now); age > fair*time.Duration(len(d.byKey)) && d.mayColour() ||
 		key.Kind == frontier.Step && g.colouredOn != len(d.Corpus.Entries) && age > fair {
 		d.Recolour(g)
 	}
@@ -248,7 +248,7 @@ func (d *Guide) Blame(from, to int32) []flow.Suspect {
 func (d *Guide) SetFocus(t *frontier.Target) {
 	const cheapestColouring = 50 * time.Microsecond
 	g := d.Step(t, t.LastStep())
-	if g == d.Focus && d.Clock.Now()-d.spreadAt < 4*schedule.RecolourShare*max(d.ColouringTime, d.spreading/2, cheapestColouring) {
+	if g == d.Focus && d.Clock.Now()-d.spreadAt < schedule.Recolouring(4*max(d.ColouringTime, d.spreading/2, cheapestColouring), d.spreadAt) {
 		return
 	}
 	began := d.Clock.Now()

@@ -216,7 +216,7 @@ func (d *Guide) Urgency(e *corpus.Entry) int {
 
 // Worth says how much a new entry advances the search: mostly by new blocks, and more the nearer they are.
 func (d *Guide) Worth(e *corpus.Entry) float64 {
-	worth := 0.1
+	worth := 0.03
 	if e.NewBlocks > 0 {
 		worth = 1
 	}

@@ -56,7 +56,7 @@ func newRequest(t *testing.T, program *graph.Program, block int32, from *run.Run
 	})
 	t.Cleanup(func() { _ = solver.Close() })
 	r := &Request{
-		Tools: &Tools{Guide: guide, Solver: solver, Mutator: mutate.New(guide.Random, maxLength), MaxLength: maxLength, LeadsNowhere: func(int32) bool { return false }},
+		Tools: &Tools{Guide: guide, Texts: &Texts{}, Solver: solver, Mutator: mutate.New(guide.Random, maxLength), MaxLength: maxLength, LeadsNowhere: func(int32) bool { return false }},
 		From:  from, Pick: goal.Pick{Entry: entry}, MostInputs: 100, Target: guide.Target, Last: query.Sat,
 		Visits: guide.Visits(from, guide.Focus, 0),
 	}

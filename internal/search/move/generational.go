@@ -98,6 +98,7 @@ func (g *generational) findCandidates(r *Request) {
 		event := &t.Events[i]
 		if event.Kind == trace.Text {
 			r.Mutator.Tokens.Add(event.Bytes)
+			r.Texts.Know(string(event.Bytes))
 		}
 		if !run.IsCondition(event) || int(event.Step)+1 >= len(t.Path) {
 			continue

@@ -42,16 +42,24 @@ type Spec struct {
 	Floor    float64
 	Pick     func(*goal.Guide) goal.Pick
 	Untraced bool
+	// NeedsSamples marks the moves for text.
+	NeedsSamples bool
 	// Traced has its inputs run with tracing, which a fault that does not crash needs.
 	Traced bool
 }
 
 func stateless(f Func) func() Move { return func() Move { return f } }
 
+// Trim names the shortening of samples. The job does that itself, since each step depends on the last one's run.
+const Trim = "trim"
+
 // Hybrid is all that a search can do.
 var Hybrid = []Spec{
 	{Name: Retrace, Stage: AtEdge | AtPlace | OnDivergence, New: newRetrace},
 
+	{Name: "provide", Stage: AtEdge, New: stateless(provide), If: usually},
+	{Name: "splice", Stage: AtEdge, New: stateless(complete)},
+	{Name: "sibling", Stage: AtEdge, New: stateless(sibling), If: func(r *Request) bool { return r.Edge.Event == nil && usually(r) || r.Bold && r.oneIn(4) }},
 	{Name: "double", Stage: AtEdge, New: stateless(double)},
 	{Name: "relocate", Stage: AtEdge, New: stateless(relocate), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},
@@ -88,6 +96,13 @@ var Hybrid = []Spec{
 	{Name: "callees", Stage: OnVisit, New: newCallees},
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},
+	{Name: "custom", Stage: InTurn, New: newCustom, Floor: schedule.CustomFloor},
+
+	{Name: Trim, New: stateless(nil)},
+	{Name: "words", Stage: InTurn, New: newWords, Floor: schedule.WordsFloor, NeedsSamples: true},
+	{Name: "rewrite", Stage: InTurn, New: newRewrite, Floor: schedule.RewriteFloor, NeedsSamples: true},
+	{Name: "extend", Stage: InTurn, New: newExtend, Floor: schedule.ExtendFloor, NeedsSamples: true},
+	{Name: "spell", Stage: OnVisit | InTurn, New: newSpell, Floor: schedule.SpellFloor, NeedsSamples: true},
 }
 
 // The ColorGo paper's search, and its baseline.

@@ -7,6 +7,7 @@ package move
 import (
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/corpus"
 	"github.com/colorgo/colorgo/internal/search/frontier"
 	"github.com/colorgo/colorgo/internal/search/goal"
 	"github.com/colorgo/colorgo/internal/search/mutate"
@@ -22,6 +23,17 @@ type Move interface {
 	Propose(r *Request, p *Proposal)
 }
 
+// Chooser is a move for [InTurn] that picks its own inputs, and sets the proposal's Parent.
+type Chooser interface {
+	// Ready reports whether it has anything to propose.
+	Ready(t *Tools) bool
+}
+
+// Learner is a [Chooser] that is told after each turn how its inputs ran. The last may be missing.
+type Learner interface {
+	Learn(t *Tools, runs []run.Outline)
+}
+
 // Func is a move that keeps no state.
 type Func func(r *Request, p *Proposal)
 
@@ -33,6 +45,7 @@ type Tools struct {
 	*goal.Guide
 	Solver    *query.Solver
 	Mutator   *mutate.Mutator
+	Texts     *Texts
 	MaxLength int
 	// LeadsNowhere reports whether an edge is known to turn away from every open target.
 	LeadsNowhere func(to int32) bool
@@ -98,13 +111,19 @@ type Proposal struct {
 	Since, Before int32
 	// Retrace, unless it is zero, asks for another trace of the same input, for the sake of step Before.
 	Retrace executor.Thinning
+	// Parent is the entry that a [Chooser] has varied.
+	Parent *corpus.Entry
+	// Mutations stand in for inputs that the harness is to make of Parent.
+	Mutations []executor.Mutation
+	// Mark, unless it is nil, has a [Learner]'s inputs traced, and says what to keep of the n-th trace.
+	Mark func(n int, traced *run.Run) uint64
 }
 
 // Reset empties the proposal and keeps its memory.
 func (p *Proposal) Reset() {
 	p.Inputs.Reset()
-	p.Retrace = executor.Thinning{}
-	p.Origins, p.SubTarget = p.Origins[:0], frontier.Key{}
+	p.Retrace, p.Parent, p.Mark = executor.Thinning{}, nil, nil
+	p.Origins, p.Mutations, p.SubTarget = p.Origins[:0], p.Mutations[:0], frontier.Key{}
 }
 
 // add copies an input in, and reports whether it did. Nil is no input.

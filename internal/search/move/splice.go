@@ -3,6 +3,7 @@ package move
 import (
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/trace"
 )
 
@@ -13,11 +14,29 @@ func splice(r *Request, p *Proposal) {
 	}
 }
 
+// complete gives a string the length of the one that it has just been found to begin like.
+func complete(r *Request, p *Proposal) {
+	const mostSteps = 64
+	t := &r.From.Trace
+	for i := r.From.FirstEventAt(r.Edge.Step+1) - 1; i >= 0 && t.Events[i].Step+mostSteps >= r.Edge.Step; i-- {
+		if text := &t.Events[i]; t.BeginsAlike(text) {
+			r.add(p, inPlaceOf(t.Input, text), Origin{Step: graph.None, To: graph.None})
+			return
+		} else if text.Kind == trace.Text {
+			return
+		}
+	}
+}
+
+func inPlaceOf(input []byte, text *trace.Event) []byte {
+	return slices.Concat(input[:text.Offset], text.Bytes, input[text.Offset+text.Length:])
+}
+
 // spliced returns nil unless an event comes of a failed comparison with constant text.
 func (r *Request) spliced(event *trace.Event) []byte {
 	text := r.solver().ComparedText(event)
 	if text == nil {
 		return nil
 	}
-	return slices.Concat(r.From.Input[:text.Offset], text.Bytes, r.From.Input[text.Offset+text.Length:])
+	return inPlaceOf(r.From.Input, text)
 }

@@ -126,7 +126,7 @@ func (s *Solver) ComparedText(event *trace.Event) *trace.Event {
 	end, explored := s.run.IndexOf(event), false
 	for i := end - 1; i >= max(0, end-lookBack); i-- {
 		text := &s.trace.Events[i]
-		if text.Kind != trace.Text || int(text.Offset+text.Length) > len(s.trace.Input) {
+		if text.Kind != trace.Text || s.trace.BeginsAlike(text) || int(text.Offset+text.Length) > len(s.trace.Input) {
 			continue
 		}
 		if !explored {

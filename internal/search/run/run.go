@@ -61,6 +61,13 @@ type Run struct {
 	Serial uint64
 }
 
+// Outline is the little that is kept of each run in a batch.
+type Outline struct {
+	executor.Result
+	// Mark is what a move has made of its trace.
+	Mark uint64
+}
+
 // Detach copies what the trace still has in the memory that the next traced run overwrites.
 func (r *Run) Detach() { r.Trace.Detach() }
 

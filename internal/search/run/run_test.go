@@ -18,3 +18,17 @@ func TestFirstUse(t *testing.T) {
 		t.Errorf("no use of the input: got %d", got)
 	}
 }
+
+func TestTeardown(t *testing.T) {
+	for callee, want := range map[string]bool{"free": true, "malloc": false, "puts": false} {
+		program := graphtest.Program("main: branch 1 1 | call finish 2 | return", "finish: jump 1 | call "+callee+" 2 | branch 1 3 | return")
+		b := runtest.New(program, "A")
+		b.Enter(0).Branch(b.Equal(b.Byte(0), 'K')).Enter(1, 3)
+		for range 2000 {
+			b.Enter(4, 5)
+		}
+		if frame := b.Enter(6, 2).Run().Teardown(program); (frame != nil) != want {
+			t.Errorf("a last call that keeps calling %s: got %v", callee, frame)
+		}
+	}
+}

@@ -22,7 +22,7 @@ func TestSharesFollowYieldAndStarveNothing(t *testing.T) {
 	for range 1200 {
 		shares.Perform(&clock)
 	}
-	if turns[0] < 4*turns[1] || turns[1] < 150 || turns[2] != 0 {
+	if turns[0] < 4*turns[1] || turns[1] < 100 || turns[2] != 0 {
 		t.Errorf("the fruitful, the barren and the idle activity had %v turns", turns)
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 // Activity is one way to spend time.
 type Activity struct {
+	Name string
 	// Do returns what it has gained.
 	Do func() float64
 	// Ready reports whether there is anything to do. Nil means always.
@@ -14,14 +15,18 @@ type Activity struct {
 	// Floor is the weight that it keeps when it finds nothing.
 	Floor float64
 
+	// Gained and Spent, in seconds, are its totals.
+	Gained, Spent float64
+
 	gain, time float64 // both fade
 	// debt is the time it has had, over its weight. The activity with the least goes next.
 	debt float64
 }
 
+// yield follows the floors while nothing is found.
 func (a *Activity) yield() float64 {
-	const priorGain, priorTime = 0.05, 0.005
-	return (a.gain + priorGain) / (a.time + priorTime)
+	const priorGain, priorTime = 0.15, 0.005
+	return (a.gain + priorGain*a.Floor) / (a.time + priorTime)
 }
 
 // Shares divides time among activities, of which one must always be ready.
@@ -46,7 +51,9 @@ func (s Shares) Perform(clock *Clock) {
 	gain := next.Do()
 	clock.Charge(1, time.Microsecond)
 	took := (clock.Now() - began).Seconds()
-	next.debt += took / (next.Floor + next.yield()/totalYield)
-	fade := math.Exp(-took / yieldMemory.Seconds())
+	floor := next.Floor * max(leastFloor, 1/(1+began.Seconds()/halfFloorAge.Seconds()))
+	next.debt += took / (floor + next.yield()/totalYield)
+	next.Gained, next.Spent = next.Gained+gain, next.Spent+took
+	fade := math.Exp(-took / max(yieldMemory, began/yieldMemoryShare).Seconds())
 	next.gain, next.time = next.gain*fade+gain, next.time*fade+took
 }

@@ -2,7 +2,7 @@ package schedule
 
 import "time"
 
-// The weight that each activity keeps when it finds nothing. Half of the time follows these, and half the recent yield.
+// The weight that each activity keeps when it finds nothing. The rest follows the recent yield.
 const (
 	VisitFloor      = 0.3
 	PursueFloor     = 0.25
@@ -10,9 +10,16 @@ const (
 	// EachTargetFloor is high, since the activity soon runs out of targets that have come nearer.
 	EachTargetFloor   = 0.5
 	GenerationalFloor = 0.1
+	CustomFloor       = 0.5
 	HavocFloor        = 0.35
-	// yieldMemory is how much of its own time an activity's yield is averaged over.
-	yieldMemory = 150 * time.Millisecond
+	// An activity's yield is averaged over yieldMemory of its own time, or in an old search, this fraction of its age.
+	yieldMemory      = 150 * time.Millisecond
+	yieldMemoryShare = 40
+	// WorthOfTargets is the gain from settling one, where an input with a new block is worth one.
+	WorthOfTargets = 4
+	// Floors count half at halfFloorAge, by when yields have begun to mean something, and never less than leastFloor.
+	halfFloorAge = time.Second
+	leastFloor   = 0.06
 )
 
 // Pursuits.
@@ -42,14 +49,18 @@ const (
 const (
 	// FocusTime is how long a job stays with one of several targets.
 	FocusTime = 20 * time.Millisecond
-	// RecolourShare keeps colouring under this fraction of a job's time.
-	RecolourShare = 25
 	// Sub-targets are coloured only while that has taken less than FreeColouring and this fraction of the time.
 	ColouringShare = 16
 	FreeColouring  = 30 * time.Millisecond
 	// TableBytes bounds the distance tables that one job keeps.
 	TableBytes = 64 << 20
 )
+
+// Recolouring returns how long to wait before a colouring of some cost is made again. Distances change less as a search ages.
+func Recolouring(cost, now time.Duration) time.Duration {
+	const firstShare, lastShare, agePerShare = 25, 125, 100 * time.Millisecond
+	return cost * min(firstShare+now/agePerShare, lastShare)
+}
 
 // Batches of inputs.
 const (
@@ -58,6 +69,8 @@ const (
 	// HavocTime is what one input gets each time it is picked, so slow inputs get fewer runs.
 	HavocTime     = 2 * time.Millisecond
 	MostHavocRuns = 256
+	// WholeBatchEvery is how seldom a batch goes through a long teardown.
+	WholeBatchEvery = 8
 	// FairPrice is the cost of a run above which an input is picked less often.
 	FairPrice = 300 * time.Microsecond
 )
@@ -93,6 +106,9 @@ const (
 const (
 	// MinimiseShare bounds it to this fraction of the time spent so far, shared among the targets.
 	MinimiseShare = 10
+	// Thousands of lines would each take that floor, so together they get FreeMinimising and this fraction of the time.
+	MinimiseAllShare = 50
+	FreeMinimising   = 100 * time.Millisecond
 	// MinimiseFloor is allowed however quick the search was.
 	MinimiseFloor = 500 * time.Microsecond
 	// A person will debug an input that crashes, and the search was not what took their time.

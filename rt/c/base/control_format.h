@@ -55,6 +55,8 @@ enum cg_request_flag {
     CG_BACKTRACE = 256,
     CG_MUST_FINISH = 512, /* set during a run: it has changed something that only its own end can undo */
     CG_RESUME = 1024,     /* with CG_SNAPSHOT: a run may start from a checkpoint at the first use of its input */
+    CG_MUTATE = 1 << 14,  /* each input is a cg_mutation, for the harness's own mutators */
+    CG_PAUSE = 1 << 15,   /* a run that has ended reports CG_PAUSED, and keeps its memory until this is cleared */
     CG_WATCH = 1 << 16,   /* a traced run also logs its comparisons */
 };
 
@@ -66,6 +68,7 @@ enum cg_finding {
     CG_OTHER_ABI = 8,        /* a module has another CG_ABI_VERSION */
     CG_OTHER_PROGRAM = 16,   /* the executable has a module that the search does not know */
     CG_SANITIZED = 32,       /* it has a sanitizer with shadow memory */
+    CG_PAUSED = 1 << 15,
 };
 
 /* Where a module's numbers begin. The table is sorted by hash. */
@@ -104,6 +107,11 @@ struct cg_piece {
     uint32_t ends_word;
 };
 
+/* An input follows this, and for a cross-over another. The result goes `slot` bytes into the trace's room, after a 32-bit length. */
+struct cg_mutation {
+    uint32_t seed, crosses, size, room, slot;
+};
+
 /* The start of shared memory. All before `progress` is read-only to the program. */
 struct cg_request {
     uint32_t version;
@@ -125,7 +133,7 @@ struct cg_request {
     uint64_t horizon;    /* if not zero, a traced run is stopped soon after so many steps */
     uint64_t layout;     /* the offset of a cg_layout, or zero if the input has one part */
     uint32_t site_budget, site_budget_from, later_site_budget; /* see cg_thinning_begin */
-    uint32_t unused;
+    uint32_t teardown; /* if not zero, a lean run may stop where it calls the function before that number */
 };
 
 struct cg_progress {

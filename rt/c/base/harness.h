@@ -13,6 +13,9 @@ extern const char __colorgo_is_harness;
 /* Runs the search's inputs through test. It returns only if colorgo did not start the process. */
 void __colorgo_serve_harness(cg_test_function *test);
 
+/* Zero, except while the search calls a custom mutator. */
+extern unsigned __colorgo_mutation_seed;
+
 /* libFuzzer's entry for a program with a main function of its own. */
 int LLVMFuzzerRunDriver(int *argc, char ***argv, cg_test_function *test);
 

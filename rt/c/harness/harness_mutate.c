@@ -6,6 +6,7 @@
 /* xorshift, from a fixed start: a run must be the same when it is replayed. */
 static size_t below(size_t limit) {
     static uint64_t state = 0x9e3779b97f4a7c15;
+    state += __colorgo_mutation_seed;
     state ^= state << 13;
     state ^= state >> 7;
     state ^= state << 17;

@@ -225,17 +225,41 @@ static size_t input_run(const uint8_t *text, int64_t origin, size_t limit, unsig
     return length;
 }
 
+/* The length of the printable string at text, or zero if there is none. */
+static size_t word_length(const uint8_t *text) {
+    size_t reach = cg_least(MAX_WANTED, cg_object_reach(text)), length = 0;
+    while (length < reach && text[length] >= ' ' && text[length] < 0x7f)
+        length++;
+    return length < reach && !text[length] ? length : 0;
+}
+
+/* Strings that know their lengths are compared as far as the shorter goes, and then by their lengths, which have no label. */
+static bool suggest_length(cg_label result, const uint8_t *text, const uint8_t *wanted, size_t limit) {
+    int64_t origin = cg_input_origin(text);
+    size_t size = word_length(wanted);
+    if (size < limit || !cg_input_holds(origin, 0) || cg_shadow_any(wanted, size))
+        return false;
+    size_t length = input_run(text, origin, MAX_WANTED, CG_TERMINATED);
+    if (length < limit || length >= cg_object_reach(text) || text[length] || cg_shadow_any(text + length, 1))
+        length = limit; /* it is no copy, so its end does not show */
+    if (length != size)
+        report_text(result, origin, length, wanted, size);
+    return true;
+}
+
 /* Tells what would have to stand in the input for text to equal the concrete wanted. */
 static bool suggest_text(cg_label result, const uint8_t *text, const uint8_t *wanted, size_t limit, unsigned how) {
     size_t size = cg_least(cg_least(limit, MAX_WANTED + 1), cg_object_reach(wanted));
     if (how & CG_TERMINATED)
         size = cg_index_of(wanted, 0, size);
+    else if (size < MAX_WANTED && word_length(wanted) > size)
+        size = word_length(wanted);
     if (cg_shadow_any(wanted, size))
         return false;
     size_t skip = 0;
-    while (skip < size && text[skip] && !cg_shadow_load(text + skip, 1))
+    while (skip < size && skip < limit && text[skip] && !cg_shadow_load(text + skip, 1))
         skip++;
-    int64_t origin = skip < size ? cg_input_origin(text + skip) : -1;
+    int64_t origin = skip < size && skip < limit ? cg_input_origin(text + skip) : -1;
     if (!cg_input_holds(origin, 0))
         return false;
     size_t length = input_run(text + skip, origin, limit - skip, how);
@@ -279,6 +303,8 @@ struct cg_term cg_compare(struct cg_term a, struct cg_term b, size_t limit, unsi
     struct cg_term summary = cg_choose(chunks_equal(&chunks), cg_fixed(32, 0), unequal);
     if (result && summary.label && !suggest_text(summary.label, cg_address(a), cg_address(b), limit, how))
         suggest_text(summary.label, cg_address(b), cg_address(a), limit, how);
+    if (!result && summary.label && !(how & CG_TERMINATED) && !suggest_length(summary.label, cg_address(a), cg_address(b), limit))
+        suggest_length(summary.label, cg_address(b), cg_address(a), limit);
     return summary;
 }
 

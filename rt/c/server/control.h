@@ -52,6 +52,9 @@ struct dl_phdr_info;
 bool cg_file_holds(const struct dl_phdr_info *file, const void *address);
 /* Chooses the body of each function, in modules that are loaded later too. */
 void cg_set_mode(enum cg_mode mode, bool early_stop);
+void cg_call_mutator(const uint8_t *request, size_t size);
+/* Gives a function its full body until the next restore. */
+void cg_guide_function(uint32_t function);
 /* Moves the counters of all modules to the table `covered`. */
 void cg_collect_counters(void);
 

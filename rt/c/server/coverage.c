@@ -63,13 +63,14 @@ void cg_coverage_judge(struct cg_result *result) {
     uint32_t count = num_covered, num_blocks = cg_control.request->num_blocks, work = 0;
     bool learn = !(cg_control.request->flags & CG_NO_NOVELTY);
     bool remember = result->outcome != CG_TIMED_OUT; /* the search may try it again with more time */
-    uint64_t hash = 0; /* a sum, so that the order of the modules does not matter */
+    uint64_t blocks = 0, counts = 0; /* sums, so that the order of the modules does not matter */
     uint8_t novelty = CG_NOTHING_NEW;
     for (uint32_t i = 0; i < count; i++) {
         uint32_t block = covered[i].block;
         uint8_t bucket = bucket_of_count[(uint8_t)covered[i].count];
         work += covered[i].count;
-        hash += mix((uint64_t)block << 8 | bucket);
+        blocks += mix(block + 1);
+        counts += mix(block + 1) * (2 * bucket + 1);
         if (!learn || block >= num_blocks)
             continue;
         frequency[block] += remember;
@@ -81,7 +82,7 @@ void cg_coverage_judge(struct cg_result *result) {
         }
     }
     cg_control.progress->num_covered = count;
-    result->coverage = hash;
+    result->coverage = counts >> 32 << 32 | blocks >> 32;
     result->work = work;
     result->novelty = novelty;
 }

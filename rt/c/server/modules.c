@@ -56,6 +56,14 @@ void cg_set_mode(enum cg_mode mode, bool early_stop) {
         apply_mode(module);
 }
 
+void cg_guide_function(uint32_t function) {
+    for (struct cg_module *module = modules; module; module = module->next) {
+        uint32_t local = function - find_unit(module->hash)->first_func;
+        if (local < module->num_funcs)
+            module->modes[local] = 1;
+    }
+}
+
 static void list_library(const char *path) {
     char *list = CG_TABLE(char, libraries);
     size_t used = cg_control.progress->libraries_used, size = strlen(path) + 1;

@@ -76,7 +76,8 @@ static void take_input(void) {
     const struct cg_request *request = cg_control.request;
     run.index = runner->next;
     cg_control.progress->runner = cg_control.runner;
-    clear_probes();
+    if (request->mode != CG_LEAN || request->flags & CG_ALL_PROBES)
+        clear_probes();
     cg_rewind_descriptors();
     cg_deliver(run.index, &run.input);
     /* Only a restore or an exit can clean up after a run that stops halfway. */
@@ -92,6 +93,9 @@ static void set_limits(void) {
             cg_trace_set_horizon(cg_trace.header->path_length + request->horizon);
         if (request->flags & CG_WATCH)
             cg_watch_begin();
+    } else if (request->teardown && cg_control.isolation == CG_SNAPSHOT && cg_hot) {
+        cg_guide_function(request->teardown - 1);
+        cg_hot->horizon = 0; /* so the first full body stops the run */
     }
     run.start = now();
     if (cg_control.isolation == CG_SNAPSHOT)
@@ -120,7 +124,7 @@ void cg_end_prelude(const ucontext_t *context) {
 static void begin_run(void) {
     const struct cg_request *request = cg_control.request;
     const uint32_t *bounds = CG_TABLE(const uint32_t, bounds) + runner->next;
-    bool resumes = cg_control.isolation == CG_SNAPSHOT && request->flags & CG_RESUME;
+    bool resumes = cg_control.isolation == CG_SNAPSHOT && (request->flags & (CG_RESUME | CG_MUTATE)) == CG_RESUME;
     if (resumes && (runner->checkpoint = cg_first_use_find(bounds[1] - bounds[0])))
         cg_switch_stack(resume_run, runner->stack + STACK_SIZE);
     cg_coverage_begin();
@@ -143,10 +147,18 @@ static void begin_run(void) {
     set_limits();
 }
 
+static void pause_for_search(void) {
+    cg_report(CG_PAUSED);
+    while (*(const volatile uint32_t *)&cg_control.request->flags & CG_PAUSE)
+        cg_syscall(SYS_nanosleep, &(struct timespec){.tv_nsec = 100000}, NULL);
+}
+
 /* Writes the run's result, and returns whether it hit a watched probe. */
 static bool report(enum cg_outcome outcome, int status) {
     struct cg_result result = {.nanoseconds = cg_run_age(), .outcome = outcome, .status = status};
     result.hit = cg_control.request->mode != CG_LEAN && watched_probe_is_set();
+    if (cg_control.request->flags & CG_PAUSE)
+        pause_for_search();
     cg_collect_counters();
     cg_coverage_judge(&result);
     CG_TABLE(struct cg_result, results)[run.index] = result;
@@ -241,6 +253,10 @@ void cg_run(void) {
 static void call_harness(cg_test_function *test) {
     size_t size = run.input.length;
     uint8_t *copy = NULL;
+    if (cg_control.request->flags & CG_MUTATE) {
+        cg_call_mutator(run.input.bytes, size);
+        return;
+    }
     if (!cg_first_use_pending()) {
         if (!(copy = malloc(size))) /* of the exact size, for AddressSanitizer */
             abort();

@@ -71,6 +71,11 @@ func (b *Builder) Equal(x trace.Label, constant uint64) trace.Label {
 	return b.With(rt.OpEq, x, constant)
 }
 
+// Compared returns the result of a memcmp on x.
+func (b *Builder) Compared(x trace.Label, result uint64) trace.Label {
+	return b.add(rt.Record{Op: rt.OpExtract, Width: 32, A: uint32(x), Value: result})
+}
+
 func (b *Builder) operation(r rt.Record, y uint64) trace.Label {
 	x := b.records[r.A].Value
 	if holds, compares := map[rt.Op]bool{rt.OpEq: x == y, rt.OpNe: x != y, rt.OpULt: x < y}[r.Op]; compares {

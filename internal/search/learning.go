@@ -1,0 +1,126 @@
+package search
+
+import (
+	"slices"
+	"time"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/language"
+	"github.com/colorgo/colorgo/internal/search/move"
+	"github.com/colorgo/colorgo/internal/search/schedule"
+)
+
+// sampling makes samples of the entries that are text.
+type sampling struct {
+	waiting []*move.Sample
+	// taken counts the entries looked at, and texts and others those among them that brought new blocks.
+	taken, texts, others int
+	inspected            bool
+	// trims is the number of that move, or -1, and trimTime what it has taken.
+	trims    int
+	trimTime time.Duration
+}
+
+// sampleIsDue reports whether there is a new text, in a search that has lasted and whose program seems to read text.
+func (j *job) sampleIsDue() bool {
+	s, entries := &j.sampling, j.guide.Corpus.Entries
+	if j.clock.Now() < schedule.AgeForText {
+		return false
+	}
+	for ; s.taken < len(entries); s.taken++ {
+		if e := entries[s.taken]; e.NewBlocks == 0 && s.taken > 0 || e.Crashed {
+			continue
+		} else if sample := move.NewSample(e, j.options.Run.Parts); sample != nil {
+			s.waiting, s.texts = append(s.waiting, sample), s.texts+1
+		} else {
+			s.others++
+		}
+	}
+	return len(s.waiting) > 0 && s.texts*schedule.OthersPerText >= s.others
+}
+
+// takeSample hands the newest text to the moves.
+func (j *job) takeSample() {
+	s := &j.sampling
+	next := s.waiting[len(s.waiting)-1]
+	if s.waiting = s.waiting[:len(s.waiting)-1]; !s.inspected {
+		s.inspected = true
+		j.readWords(j.guide.Corpus.Entries[0])
+	}
+	if trimmed := next.Entry.Trimmed.Load(); trimmed != nil {
+		next.Text = language.Split(*trimmed)
+	} else if began := j.clock.Now(); s.trims >= 0 && next.Entry.Parent != nil && s.trimTime*schedule.TrimShare <= began {
+		j.trim(next)
+		s.trimTime += j.clock.Now() - began
+	}
+	j.tools.Texts.AddSample(next)
+}
+
+// readWords takes words from the program's memory, when it first uses its input and when it ends, and from its constants.
+func (j *job) readWords(e *corpus.Entry) {
+	r, _ := j.trace(e.Case, 0)
+	if r == nil {
+		return
+	}
+	var image executor.Image
+	for _, steps := range []int{r.FirstRead() + 1, schedule.LongTrace} {
+		var err error
+		j.allow(e.Case, 0, executor.Traced)
+		if image, err = j.exec.Inspect(e.Input, steps); !j.check(err) {
+			return
+		}
+		for _, data := range image.Memory {
+			j.tools.Texts.AddStrings(data)
+		}
+	}
+	for _, data := range image.Constants {
+		j.tools.Texts.AddStrings(data)
+	}
+	for _, token := range j.options.Dictionary {
+		j.tools.Texts.Know(string(token))
+	}
+	if logging {
+		j.log(nil, "words: %q", j.tools.Texts.Words)
+	}
+}
+
+// trim drops the tokens that a sample's new blocks do not need. Rewriting only adds to a text, and so would bury what matters.
+func (j *job) trim(s *move.Sample) {
+	e, totals := s.Entry, &j.totals.moves[j.sampling.trims]
+	wanted := e.FirstBlocks()
+	slices.Sort(wanted)
+	totals.asked.Add(1)
+	teardown := j.teardown.function
+	text := language.Trim(s.Bytes, schedule.MostTrimRuns, func(text []byte) bool {
+		if !j.working() {
+			return false
+		}
+		c := e.Child(s.Input(text), e.Branch, j.sampling.trims)
+		j.allow(e.Case, max(1, time.Duration(e.Took.Load())), executor.Lean)
+		j.exec.SetTeardown(teardown)
+		result, ok := j.execute(c.Input, executor.Lean)
+		j.exec.SetTeardown(graph.None)
+		if !ok || result.Outcome == executor.TimedOut {
+			return false
+		}
+		totals.proposed.Add(1)
+		j.totals.countRuns(result)
+		kept := 0
+		for _, hit := range j.exec.Covered() {
+			if _, found := slices.BinarySearch(wanted, hit.Block); found {
+				kept++
+			}
+		}
+		if result.Novel != executor.None {
+			j.examine(c, false)
+		}
+		return kept == len(wanted)
+	})
+	e.Trimmed.Store(&text)
+	s.Text = language.Split(text)
+	if logging {
+		j.log(text, "sample")
+	}
+}

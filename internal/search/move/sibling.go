@@ -1,0 +1,35 @@
+package move
+
+import (
+	"bytes"
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/language"
+	"github.com/colorgo/colorgo/internal/trace"
+)
+
+// sibling serves a look-up that has missed among keys from the input. It copies an entry, and gives the copy the key that
+// was sought. To rename one instead would take it from an earlier look-up.
+func sibling(r *Request, p *Proposal) {
+	const mostEvents, mostKeys = 256, 4
+	t, end := &r.From.Trace, r.From.FirstEventAt(r.Edge.Step+1)
+	if !language.IsText(t.Input) {
+		return
+	}
+	for i, keys := end-1, 0; i >= max(0, end-mostEvents) && keys < mostKeys; i-- {
+		event := &t.Events[i]
+		if event.Kind != trace.Text || event.Length == 0 || bytes.Contains(t.Input, event.Bytes) || !slices.ContainsFunc(event.Bytes, language.IsLetter) {
+			continue
+		}
+		keys++
+		text := language.Split(t.Input)
+		key := text.TokenAt(int(event.Offset))
+		if key < 0 || !text.StartsItem(key) {
+			continue
+		}
+		if r.add(p, text.WithSibling(key, event.Bytes), Origin{Step: graph.None, To: graph.None}) {
+			return
+		}
+	}
+}

@@ -1,0 +1,134 @@
+package move
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/search/language"
+	"github.com/colorgo/colorgo/internal/search/run"
+	"github.com/colorgo/colorgo/internal/search/run/runtest"
+	"github.com/colorgo/colorgo/internal/trace"
+	"github.com/colorgo/colorgo/rt"
+)
+
+func requestWithSample(t *testing.T, text string, words ...string) *Request {
+	program := gates()
+	r := newRequest(t, program, 2, runtest.New(program, text).Enter(0, 3).Run())
+	r.From, r.MostInputs = nil, rt.MaxBatch
+	r.Texts.AddSample(NewSample(r.Pick.Entry, nil))
+	for _, word := range words {
+		r.Texts.Add(word)
+	}
+	return r
+}
+
+// teach gives a move turns against a model of a program, which says what a run has done. It returns all the inputs.
+func teach(m Move, r *Request, turns int, program func(input string) string) (all []string) {
+	for ; turns > 0 && m.(Chooser).Ready(r.Tools); turns-- {
+		inputs, _ := propose(m, r)
+		var runs []run.Outline
+		for _, input := range inputs {
+			runs = append(runs, run.Outline{Result: executor.Result{Coverage: uint64(crc32.ChecksumIEEE([]byte(program(input))))}})
+		}
+		if learner, learns := m.(Learner); learns {
+			learner.Learn(r.Tools, runs)
+		}
+		all = append(all, inputs...)
+	}
+	return all
+}
+
+func TestWordsLearnsWhatFits(t *testing.T) {
+	r := requestWithSample(t, "1 .x", "push", "while", "red", "green", "blue", "black", "white")
+	teach(newWords(), r, 10, func(input string) string { return map[string]string{"1 .push": "method"}[input] + "." })
+	if got := r.Texts.Fitting(language.Slot{Before: '.'}); !slices.Equal(got, []string{"push"}) {
+		t.Errorf("fitting: %q", got)
+	}
+}
+
+func TestExtendWalksThroughARule(t *testing.T) {
+	rule := strings.Fields("module a { exports a ; }")
+	r := requestWithSample(t, "module")
+	for _, word := range []string{"module", "exports", "other"} {
+		r.Texts.AddKeyword(word)
+	}
+	whole := false
+	teach(newExtend(), r, 20, func(input string) string {
+		tokens, right := strings.Fields(input), 0
+		for right < min(len(tokens), len(rule)) && tokens[right] == rule[right] {
+			right++
+		}
+		whole = whole || right == len(rule)
+		return strings.Join(tokens[:min(len(tokens), right+1)], " ") + "."
+	})
+	if !whole {
+		t.Error("it never made the whole rule")
+	}
+}
+
+func TestRewriteTakesFromOtherSamples(t *testing.T) {
+	r := requestWithSample(t, "f(1)")
+	other := *r.Texts.Samples[0]
+	other.Text = language.Split([]byte("[2]"))
+	r.Texts.AddSample(&other)
+	if inputs := teach(newRewrite(), r, 8, strings.Clone); !slices.Contains(inputs, "f([2])") {
+		t.Error("it never nested one in the other")
+	}
+}
+
+// scan runs a scanner whose states are the beginnings of its keywords.
+func scan(input string, keywords ...string) *run.Run {
+	b, state := runtest.New(loop(), input), uint64(0)
+	for i := range len(input) {
+		b.Enter(0).Event(trace.Event{Kind: trace.Access, Use: trace.Load, Label: b.With(rt.OpAdd, b.Byte(i), state<<8)})
+		if b.Enter(1); input[i] == ' ' {
+			break
+		}
+		if state = 1; slices.ContainsFunc(keywords, func(word string) bool { return strings.HasPrefix(word, input[:i+1]) }) {
+			state = uint64(crc32.ChecksumIEEE([]byte(input[:i+1])))
+		}
+	}
+	return b.Run()
+}
+
+func TestSpellFindsTheKeywordsOfATable(t *testing.T) {
+	keywords := []string{"import", "interface", "let"}
+	r, m := newRequest(t, loop(), 3, scan("xy ", keywords...)), &spell{scanners: map[int32]bool{}}
+	r.Texts.AddSample(NewSample(r.Pick.Entry, nil))
+	propose(m, r)
+	for r.From = nil; m.Ready(r.Tools); {
+		inputs, p := propose(m, r)
+		var runs []run.Outline
+		for n, input := range inputs {
+			runs = append(runs, run.Outline{Mark: p.Mark(n, scan(input, keywords...))})
+		}
+		m.Learn(r.Tools, runs)
+	}
+	if got := slices.Sorted(slices.Values(r.Texts.Keywords())); !slices.Equal(got, keywords) {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestSiblingAddsTheKeyThatWasSought(t *testing.T) {
+	b := runtest.New(gates(), "host=1\n").Enter(0)
+	b.Event(trace.Event{Kind: trace.Text, Label: b.Byte(0), Length: 4, Bytes: []byte("port")})
+	wantInputs(t, Func(sibling), newRequest(t, gates(), 2, b.Enter(3).Run()), "port=1\nhost=1\n")
+}
+
+func TestCompleteGivesAStringItsLength(t *testing.T) {
+	b := runtest.New(gates(), "he;x").Enter(0)
+	b.Event(trace.Event{Kind: trace.Text, Label: b.Compared(b.Byte(0), 0), Length: 2, Bytes: []byte("hello")})
+	wantInputs(t, Func(complete), newRequest(t, gates(), 2, b.Enter(3).Run()), "hello;x")
+}
+
+func TestProvideGrowsTheMiddle(t *testing.T) {
+	program := gates()
+	program.Funcs[0].Name = "_ZN18FuzzedDataProvider15ConsumeIntegralIhEET_v"
+	b := runtest.New(program, "abN").Enter(0)
+	b.Event(trace.Event{Kind: trace.Pin, Use: trace.Load, Size: 1, Label: b.With(rt.OpSub, b.Length(), 1)})
+	wantInputs(t, Func(provide), newRequest(t, program, 2, b.Enter(3).Run()), "ab"+string(spareFields)+"N")
+	wantInputs(t, Func(provide), newRequest(t, gates(), 2, runtest.New(gates(), "abN").Enter(0, 3).Run()))
+}
