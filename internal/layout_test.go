@@ -32,7 +32,7 @@ var layers = []string{
 	"program/graph trace target/crash search/dictionary report/progress report/webpage campaign/aflsync bench/solverbench",
 	"program/graph/graphtest program/flow compiler executor target",
 	"program/reachability doctor target/repro target/sarif target/hunt campaign/shard search/run search/schedule search/verdict",
-	"program/distance search/run/runtest search/query search/watch campaign/replay",
+	"program/distance search/run/runtest search/query search/chunk search/watch campaign/replay",
 	"search/corpus search/frontier report/drawing",
 	"search/goal",
 	"search/move search/explain",

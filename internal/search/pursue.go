@@ -70,7 +70,7 @@ var inputSeed = maphash.MakeSeed()
 
 // pursue starts from a test case, which was picked for running some blocks.
 func (j *job) pursue(start *run.Case, plan pursuitPlan, blocks ...int32) {
-	if r, _ := j.traceThrough(start, blocks); r != nil {
+	if r, _ := j.traceForMoves(start, blocks); r != nil {
 		j.pursueFrom(r, plan)
 	}
 }

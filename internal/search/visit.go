@@ -70,7 +70,7 @@ func (j *job) visitNew() {
 		return
 	}
 	j.measure(e)
-	r, last := j.traceThrough(e.Case, e.FirstBlocks())
+	r, last := j.traceForMoves(e.Case, e.FirstBlocks())
 	if r == nil {
 		return
 	}
@@ -97,6 +97,31 @@ func (j *job) visitNew() {
 	}
 }
 
+// traceForMoves is traceThrough, of the test case or of one that stands in for it.
+func (j *job) traceForMoves(c *run.Case, blocks []int32) (traced *run.Run, last int) {
+	if standIn := c.StandIn.Load(); standIn != nil {
+		standIn.Steps.Store(max(standIn.Steps.Load(), c.Steps.Load()))
+		return j.traceThrough(standIn, blocks)
+	}
+	c.StandIn.Store(c)
+	traced, last = j.traceThrough(c, blocks)
+	for i := 0; i < len(j.moves) && traced != nil; i++ {
+		m := &j.moves[i]
+		if m.Stage&move.BeforeUse == 0 || !j.ask(m, j.requestFor(goal.Pick{}, traced)) {
+			continue
+		}
+		standIn := childOf(c, traced, &j.proposal, 0, m.number)
+		if traced, last = j.traceThrough(standIn, blocks); traced != nil {
+			if _, all := j.lastEntered(traced.Path, blocks); all {
+				c.StandIn.Store(standIn)
+				break
+			}
+		}
+		traced, last = j.traceThrough(c, blocks)
+	}
+	return traced, last
+}
+
 func (j *job) requestFor(pick goal.Pick, from *run.Run) *move.Request {
 	return &move.Request{Tools: &j.tools, From: from, Pick: pick, Target: j.guide.Target, MostInputs: j.executionsLeft(rt.MaxBatch)}
 }
@@ -115,7 +140,7 @@ func (j *job) giveTurn(m *listedMove) {
 	pick := j.guide.Affordable(m.Pick)
 	var r *run.Run
 	if !m.Untraced {
-		if r, _ = j.traceThrough(pick.Case, pick.Blocks); r == nil {
+		if r, _ = j.traceForMoves(pick.Case, pick.Blocks); r == nil {
 			return
 		}
 	} else {

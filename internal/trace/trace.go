@@ -162,6 +162,9 @@ func (t *Trace) Value(l Label) uint64 { return t.record(l).Value }
 // Op returns the operation that gave l.
 func (t *Trace) Op(l Label) rt.Op { return t.record(l).Op }
 
+// Constant returns the value of those of its operands that have no label.
+func (t *Trace) Constant(l Label) uint64 { return t.record(l).Constant }
+
 func (t *Trace) record(l Label) rt.Record {
 	if l == 0 || int(l) >= len(t.records) {
 		return rt.Record{}

@@ -32,7 +32,10 @@ type inquiry struct {
 	// chooser is the last block on the way here that picked this value over others:
 	// a store, a return, a call or the source of a phi.
 	chooser int32
-	remote  bool
+	// caller is the chooser at which the way here entered a call whose result is stored. A helper that allocates
+	// or decodes runs for many stores, so what it computes is blamed on that one.
+	caller int32
+	remote bool
 }
 
 // reading is an object whose stores have been asked for a want.
@@ -52,20 +55,28 @@ type blamer struct {
 // Blame returns the blocks that could make a block's branch or switch go to side,
 // or make its call through a pointer go elsewhere, the likeliest first.
 func (a *Analysis) Blame(block, side int32) []Suspect {
+	return a.investigate(a.inquiriesAt(block, side))
+}
+
+func (a *Analysis) inquiriesAt(block, side int32) []inquiry {
 	ending := a.ending[block]
 	if ending == graph.None {
 		return nil
 	}
 	var inquiries []inquiry
 	for _, w := range a.wantsOf(block, side) {
-		inquiries = append(inquiries, inquiry{value: a.operand(ending, 0), want: w, chooser: graph.None})
+		inquiries = append(inquiries, inquiry{value: a.operand(ending, 0), want: w, chooser: graph.None, caller: graph.None})
 	}
-	return a.investigate(inquiries)
+	return inquiries
+}
+
+func (a *Analysis) newBlamer(inquiries []inquiry) blamer {
+	return blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}}
 }
 
 // investigate follows inquiries to their suspects, and lists the certain ones first.
 func (a *Analysis) investigate(inquiries []inquiry) []Suspect {
-	b := blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}}
+	b := a.newBlamer(inquiries)
 	for next := 0; next < len(b.queue) && len(b.suspects) < maxSuspects; next++ {
 		b.follow(b.queue[next])
 	}
@@ -120,7 +131,7 @@ func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
 		}
 		b.asked[value] = append(earlier, w)
 	}
-	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser, remote: from.remote})
+	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser, caller: from.caller, remote: from.remote})
 }
 
 func (b *blamer) follow(q inquiry) {
@@ -205,6 +216,11 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	callees := b.Callees(block)
 	if len(callees) == 0 {
 		b.suspect(q, false)
+	} else if q.remote && q.caller == graph.None {
+		q.caller = q.chooser
+		if slices.ContainsFunc(callees, func(fn int32) bool { return len(b.callers.At(fn)) > 1 }) {
+			b.suspect(q, false) // the result may have been asked for already, for another store
+		}
 	}
 	for _, fn := range callees {
 		for _, result := range b.returns.At(fn) {
@@ -215,6 +231,9 @@ func (b *blamer) followCall(q inquiry, block int32) {
 
 func (b *blamer) suspect(q inquiry, certain bool) {
 	block := q.chooser
+	if !certain && q.caller != graph.None {
+		block = q.caller
+	}
 	if block == graph.None {
 		return
 	}

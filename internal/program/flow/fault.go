@@ -22,7 +22,7 @@ func (a *Analysis) BlameHazard(block, caller int32, hazard Hazard) []int32 {
 	var inquiries []inquiry
 	for _, id := range a.valuesUsedBy(block, caller) {
 		if value := &a.Values[id]; value.Pointer == (hazard == NullPointer) && value.Kind != graph.Parameter {
-			inquiries = append(inquiries, inquiry{value: id, want: wanted, chooser: graph.None})
+			inquiries = append(inquiries, inquiry{value: id, want: wanted, chooser: graph.None, caller: graph.None})
 		}
 	}
 	var blocks []int32

@@ -60,6 +60,9 @@ type Guide struct {
 	// Relevant marks the blocks that can run before an open target. Other coverage is of no use.
 	Relevant []bool
 
+	// ahead holds, if several targets are open, the distance to the nearest.
+	ahead distance.Table
+
 	// Target is the one in focus, and Focus the goal of its place.
 	Target *frontier.Target
 	Focus  *Goal
@@ -69,8 +72,8 @@ type Guide struct {
 	Epoch int
 	// ColouringTime is what a colouring has lately cost.
 	ColouringTime time.Duration
-	// Blamed caches Blame, by a branch and its successor.
-	Blamed map[[2]int32][]flow.Suspect
+	// Blamed is a cache, by a branch and its successor.
+	Blamed map[[2]int32]Causes
 
 	byKey    map[frontier.Key]*Goal
 	spreadAt time.Duration
@@ -214,6 +217,23 @@ func (d *Guide) Recolour(g *Goal) {
 	d.ColouringTime = (3*d.ColouringTime + g.colouredAt - began) / 4
 }
 
+// LookAhead colours what lies shortly before any of several open targets. With one, the focus says more.
+func (d *Guide) LookAhead(targets int, blocks []int32) {
+	if targets < 2 {
+		d.ahead = distance.Table{}
+		return
+	}
+	d.colourPlain(&d.ahead, sourcesAt(blocks), nearRadius)
+}
+
+// Ahead returns the distance from a block to the nearest open target, or Far if that is not near or there is only one.
+func (d *Guide) Ahead(block int32) distance.Distance {
+	if d.ahead.Local == nil {
+		return distance.Far
+	}
+	return d.ahead.Local[block]
+}
+
 // WeighEdge is the cost of a branch's edge, by how often runs have taken it, or have failed to.
 func (d *Guide) WeighEdge(from, to int32) distance.Distance {
 	if !d.Corpus.Covered[to] {
@@ -226,22 +246,6 @@ func (d *Guide) WeighEdge(from, to int32) distance.Distance {
 	}
 	rarity := bits.Len32(d.Frequency[sibling]) - bits.Len32(d.Frequency[to])
 	return distance.Distance(1 + min(max(rarity, 0), 12)/3)
-}
-
-// Blame returns the blocks that could send a branch to one of its successors.
-func (d *Guide) Blame(from, to int32) []flow.Suspect {
-	key := [2]int32{from, to}
-	suspects, known := d.Blamed[key]
-	if !known {
-		if analysis := d.Flow(); analysis != nil {
-			suspects = analysis.Blame(from, to)
-		}
-		if d.Blamed == nil {
-			d.Blamed = map[[2]int32][]flow.Suspect{}
-		}
-		d.Blamed[key] = suspects
-	}
-	return suspects
 }
 
 // SetFocus turns the job to a target.

@@ -2,6 +2,7 @@ package goal
 
 import (
 	"math/bits"
+	"slices"
 
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -207,6 +208,9 @@ func (d *Guide) Urgency(e *corpus.Entry) int {
 	if doublings := bits.Len(uint(beyond / int(trusted))); doublings > 0 {
 		beyond = int(trusted) + int(distance.BranchCost)*(doublings-1)
 	}
+	if d.leadsOn(e) {
+		beyond = min(beyond, int(distance.BranchCost))
+	}
 	urgency := beyond + 4*bits.Len64(uint64(e.Price()))
 	if e.NewBlocks == 0 {
 		urgency += 6 * int(distance.BranchCost)
@@ -222,6 +226,13 @@ func (d *Guide) Worth(e *corpus.Entry) float64 {
 	}
 	if d.FreshDistance(e) <= d.Focus.Closest.Plus(2*distance.BranchCost) {
 		worth *= 3
+	} else if d.ahead.Local != nil && !d.leadsOn(e) {
+		worth /= 4
 	}
 	return worth
+}
+
+// leadsOn reports whether an entry's new coverage lies shortly before one of several open targets.
+func (d *Guide) leadsOn(e *corpus.Entry) bool {
+	return slices.ContainsFunc(e.Fresh, func(fresh corpus.Fresh) bool { return d.Ahead(fresh.Block) != distance.Far })
 }

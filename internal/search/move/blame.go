@@ -12,6 +12,12 @@ func blame(r *Request, p *Proposal) {
 	d := r.Edge
 	block := r.From.Path[d.Step]
 	suspects := r.Blame(block, d.To)
+	if len(suspects) == 0 || !suspects[0].Certain && usually(r) || r.Bold && r.oneIn(4) {
+		if blocks, since := r.Bypassed(r.From, d); len(blocks) > 0 {
+			p.SubTarget, p.Since, p.Before = frontier.Key{Kind: frontier.Block, A: blocks[r.Random.IntN(len(blocks))]}, since, d.Step
+			return
+		}
+	}
 	if len(suspects) == 0 {
 		return
 	}

@@ -94,9 +94,20 @@ func TestBlameLooksOnlyAtTheLastCall(t *testing.T) {
 	program := graphtest.Program("main: call ok 1 | call ok 2 | branch 3 4 | return | return", "ok: branch 1 2 | return | return")
 	r := newRequest(t, program, 3, runtest.New(program, "").Enter(0, 5, 7, 1, 5, 7, 2, 4).Run())
 	for remote, since := range map[bool]int32{false: 4, true: 0} {
-		r.Blamed = map[[2]int32][]flow.Suspect{{2, 3}: {{Block: 6, Certain: true, Remote: remote}}}
+		r.Blamed = map[[2]int32]goal.Causes{{2, 3}: {Suspects: []flow.Suspect{{Block: 6, Certain: true, Remote: remote}}}}
 		if _, p := propose(Func(blame), r); p.SubTarget != (frontier.Key{Kind: frontier.Block, A: 6}) || p.Since != since || p.Before != 6 {
 			t.Errorf("through memory %v: %+v between %d and %d", remote, p.SubTarget, p.Since, p.Before)
+		}
+	}
+}
+
+func TestBlameNamesTheReturnThatALookUpPassedOver(t *testing.T) {
+	program := graphtest.Program("main: call find 1 | branch 2 3 | return | return", "find: branch 1 2 | return | return")
+	for returned, want := range map[int32]int32{6: 5, 5: 0} {
+		r := newRequest(t, program, 2, runtest.New(program, "").Enter(0, 4, returned, 1, 3).Run())
+		r.Blamed = map[[2]int32]goal.Causes{{1, 2}: {Alternatives: []int32{5}}}
+		if _, p := propose(Func(blame), r); p.SubTarget.A != want {
+			t.Errorf("after block %d: %+v", returned, p.SubTarget)
 		}
 	}
 }

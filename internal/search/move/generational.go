@@ -129,7 +129,7 @@ func (g *generational) findCandidatesAt(r *Request, event *trace.Event, sampled 
 		} else if round > 4 && round&(round-1) != 0 && !sampled {
 			return // one candidate for each bucket of rounds
 		}
-		g.candidates = append(g.candidates, candidate{event: event, to: to, context: context, rank: rank + int(min(r.Spread[edge], farthestRank))})
+		g.candidates = append(g.candidates, candidate{event: event, to: to, context: context, rank: rank + int(min(r.Spread[edge], r.Ahead(edge), farthestRank))})
 	}
 	if event.Kind == trace.Pin {
 		if r.Relevant[block] {

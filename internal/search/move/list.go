@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/search/goal"
+	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/schedule"
 )
 
@@ -27,6 +28,8 @@ const (
 	// Watched is at a state of a watch, and FollowUp on the run of an input that asks for it there. All such moves are asked.
 	Watched
 	FollowUp
+	// BeforeUse is at an input's first trace. What is proposed stands in for the input, if it runs the same blocks.
+	BeforeUse
 )
 
 // Spec is a line in a list of moves.
@@ -65,6 +68,7 @@ var Hybrid = []Spec{
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},
 	{Name: "solve-wide", Stage: AtEdge, New: stateless(solveWide)},
 	{Name: "splice", Stage: AtEdge, New: stateless(splice), If: usually},
+	{Name: "separate", Stage: AtEdge, New: stateless(separate), If: func(r *Request) bool { return r.Last == query.UnsatOnPath }},
 	{Name: "relax", Stage: AtEdge, New: stateless(relax), If: usually},
 	{Name: "flip-recent", Stage: AtEdge, New: stateless(flipRecent), If: func(r *Request) bool { return r.Bold && r.oneIn(4) }},
 	{Name: "blame", Stage: AtEdge, New: stateless(blame)},
@@ -91,11 +95,14 @@ var Hybrid = []Spec{
 	{Name: "solve", Stage: FollowUp, New: stateless(solve), If: atLabel},
 	{Name: "walk", Stage: FollowUp, New: stateless(walkOn)},
 
+	{Name: "separate", Stage: BeforeUse, New: stateless(separate)},
+
 	{Name: "sweep", Stage: OnVisit, New: newSweep, Traced: true},
 	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},
 	{Name: "callees", Stage: OnVisit, New: newCallees},
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},
+	{Name: "chunks", Stage: InTurn, New: newChunks, Floor: schedule.ChunksFloor, Pick: pickForHavoc},
 	{Name: "custom", Stage: InTurn, New: newCustom, Floor: schedule.CustomFloor},
 
 	{Name: Trim, New: stateless(nil)},

@@ -1,9 +1,8 @@
 package move
 
 import (
-	"slices"
-
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/search/chunk"
 	"github.com/colorgo/colorgo/internal/trace"
 )
 
@@ -20,7 +19,7 @@ func complete(r *Request, p *Proposal) {
 	t := &r.From.Trace
 	for i := r.From.FirstEventAt(r.Edge.Step+1) - 1; i >= 0 && t.Events[i].Step+mostSteps >= r.Edge.Step; i-- {
 		if text := &t.Events[i]; t.BeginsAlike(text) {
-			r.add(p, inPlaceOf(t.Input, text), Origin{Step: graph.None, To: graph.None})
+			r.add(p, inPlaceOf(t, text), Origin{Step: graph.None, To: graph.None})
 			return
 		} else if text.Kind == trace.Text {
 			return
@@ -28,8 +27,12 @@ func complete(r *Request, p *Proposal) {
 	}
 }
 
-func inPlaceOf(input []byte, text *trace.Event) []byte {
-	return slices.Concat(input[:text.Offset], text.Bytes, input[text.Offset+text.Length:])
+func inPlaceOf(t *trace.Trace, text *trace.Event) []byte {
+	layout := chunk.Layout{Input: t.Input}
+	if t.Filler() == 0 {
+		layout = chunk.LayoutOf(t)
+	}
+	return layout.Replaced(int(text.Offset), int(text.Offset+text.Length), text.Bytes)
 }
 
 // spliced returns nil unless an event comes of a failed comparison with constant text.
@@ -38,5 +41,5 @@ func (r *Request) spliced(event *trace.Event) []byte {
 	if text == nil {
 		return nil
 	}
-	return inPlaceOf(r.From.Input, text)
+	return inPlaceOf(&r.From.Trace, text)
 }

@@ -27,6 +27,8 @@ type Case struct {
 	RanWhole atomic.Bool
 	// Steps is how long a trace it, or an ancestor, needs to show what it is wanted for, or zero if that is unknown.
 	Steps atomic.Int32
+	// StandIn, once it has been looked for, is the case to trace in its place, which may be itself.
+	StandIn atomic.Pointer[Case]
 	// Waits is how long it, or an ancestor, has been seen to make the program sleep. It is set before the case is shared.
 	Waits time.Duration
 }

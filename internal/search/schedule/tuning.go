@@ -10,6 +10,7 @@ const (
 	// EachTargetFloor is high, since the activity soon runs out of targets that have come nearer.
 	EachTargetFloor   = 0.5
 	GenerationalFloor = 0.1
+	ChunksFloor       = 0.05
 	CustomFloor       = 0.5
 	HavocFloor        = 0.35
 	// An activity's yield is averaged over yieldMemory of its own time, or in an old search, this fraction of its age.
