@@ -96,7 +96,7 @@ func groupCommands(root *cobra.Command) {
 	}{
 		{"Build:", []string{"cc", "c++", "doctor"}},
 		{"Search:", []string{"reach", "repro", "patch", "hunt"}},
-		{"Understand:", []string{"report", "graph", "replay", "merge"}},
+		{"Understand:", []string{"report", "graph", "replay", "converse", "merge"}},
 		{"Solve:", []string{"solve", "bench"}},
 	}
 	for _, group := range groups {

@@ -3,6 +3,7 @@ package cmd
 import (
 	"errors"
 	"fmt"
+	"strconv"
 
 	"github.com/spf13/cobra"
 
@@ -30,6 +31,13 @@ func registerPartFlags(command *cobra.Command, layout *input.Layout) {
 	add(input.Variable, "also choose whether the variable of this `name` is set, and its value")
 	add(input.Argument, "also choose the text that @`NAME`@ stands for in the arguments")
 	add(input.File, "also choose the content of the file that @`NAME`@ stands for in the arguments")
+	command.Flags().BoolFunc("socket", "also choose the messages that the program's sockets receive; no packet leaves it", func(value string) error {
+		on, err := strconv.ParseBool(value)
+		if on && !layout.Has(input.Message) {
+			*layout = append(*layout, input.Messages()...)
+		}
+		return err
+	})
 }
 
 // checkParts holds the parts against the program's arguments.

@@ -224,7 +224,7 @@ func isSink(name string) bool {
 	}
 	switch strings.TrimSuffix(name, "_unlocked") {
 	case "printf", "fprintf", "dprintf", "vprintf", "vfprintf", "__printf_chk", "__fprintf_chk", "__vfprintf_chk",
-		"puts", "fputs", "putc", "fputc", "putchar", "__overflow", "fwrite", "write", "perror",
+		"puts", "fputs", "putc", "fputc", "putchar", "__overflow", "perror",
 		"exit", "_exit", "_Exit", "abort", "__assert_fail":
 		return true
 	}

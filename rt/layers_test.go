@@ -13,7 +13,7 @@ import (
 )
 
 // layers ranks the folders of sources. Each may use itself and the earlier ones.
-var layers = []string{"base", "trace", "libc", "server", "harness"}
+var layers = []string{"base", "socket", "trace", "libc", "server", "harness"}
 
 func checkUse(t *testing.T, user, what, owner string) {
 	t.Helper()

@@ -28,6 +28,10 @@ func ModelNeeds(name string) []string {
 		return append(needs, "strtol", "strtoll")
 	case "atof":
 		return append(needs, "strtod")
+	case "setenv":
+		return append(needs, "getenv")
+	case "fmemopen":
+		return append(needs, "ftell")
 	case "getchar":
 		return append(needs, "getc")
 	case "getc_unlocked", "getchar_unlocked":
@@ -55,7 +59,7 @@ func ModelNeeds(name string) []string {
 // canonicalName resolves the names that glibc on x86-64 gives to one and the same function.
 func canonicalName(name string) string {
 	switch name {
-	case "pread64", "preadv64", "lseek64", "mmap64", "fstat64", "stat64", "lstat64", "fstatat64", "fsetpos64":
+	case "pread64", "pwrite64", "preadv64", "lseek64", "mmap64", "fstat64", "stat64", "lstat64", "fstatat64", "fsetpos64":
 		return name[:len(name)-len("64")]
 	case "__pread64_chk":
 		return "__pread_chk"
@@ -65,6 +69,8 @@ func canonicalName(name string) string {
 		return "ftell"
 	case "fgetc", "_IO_getc":
 		return "getc"
+	case "putc", "_IO_putc":
+		return "fputc"
 	case "fgetc_unlocked":
 		return "getc_unlocked"
 	case "__getdelim", "__strdup", "__strndup", "__strtok_r", "__mempcpy", "__stpcpy", "__rawmemchr":
@@ -77,7 +83,10 @@ func hasModel(name string) bool {
 	switch name {
 	// libc_file.c
 	case "read", "__read_chk", "pread", "__pread_chk", "readv", "preadv", "lseek", "fstat", "stat", "lstat",
-		"fstatat", "mmap", "munmap", "syscall":
+		"fstatat", "mmap", "munmap", "syscall", "recv", "__recv_chk", "recvfrom", "__recvfrom_chk", "recvmsg", "recvmmsg":
+	// libc_detour.c
+	case "write", "pwrite", "writev", "send", "sendto", "sendmsg", "fwrite", "fwrite_unlocked", "fputs", "fputc",
+		"socketpair", "fmemopen", "open_memstream", "fflush", "fclose", "setenv":
 	// libc_stdio.c
 	case "getc", "getc_unlocked", "getchar", "getchar_unlocked", "__uflow", "ungetc", "fread", "__fread_chk",
 		"fread_unlocked", "__fread_unlocked_chk", "fgets", "__fgets_chk", "fgets_unlocked",
@@ -107,7 +116,7 @@ func hasModel(name string) bool {
 		"strtof", "atof", "isalnum", "isalpha", "isblank", "iscntrl", "isdigit", "isgraph", "islower", "isprint",
 		"ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper", "htons", "htonl", "ntohs", "ntohl",
 		"abs", "labs", "llabs", "sqrt", "sqrtf", "__isoc23_strtol", "__isoc23_strtoll", "__isoc23_strtoimax",
-		"__isoc23_strtoul", "__isoc23_strtoull", "__isoc23_strtoumax":
+		"__isoc23_strtoul", "__isoc23_strtoull", "__isoc23_strtoumax", "strtoll_l", "strtoull_l", "strtod_l", "strtof_l":
 	// libc_options.c
 	case "getenv", "secure_getenv", "getopt", "__posix_getopt", "getopt_long", "getopt_long_only":
 	// libstdcxx_new.c

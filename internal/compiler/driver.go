@@ -73,7 +73,7 @@ func (d *driver) planAndRun() (status int, handled bool, err error) {
 	defer os.RemoveAll(d.scratch)
 
 	p, err := d.plan()
-	if err != nil || p.failed || !slices.ContainsFunc(p.jobs, func(j job) bool { return j.compiles() || j.precompilesModule() || j.links() }) {
+	if err != nil || p.failed || !slices.ContainsFunc(p.jobs, func(j job) bool { return j.compiles() || j.precompiles() || j.links() }) {
 		return 0, false, err
 	}
 	if d.verbose {
@@ -145,7 +145,7 @@ func (d *driver) runJob(j job) (int, error) {
 	switch {
 	case j.compiles():
 		return d.compile(j)
-	case j.precompilesModule():
+	case j.precompiles():
 		return d.runFrontEnd(j)
 	case j.links():
 		return d.link(j)

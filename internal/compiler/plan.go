@@ -104,9 +104,9 @@ func (j job) compiles() bool {
 	return false
 }
 
-// precompilesModule reports whether the job makes a C++ module's interface, which another may turn into code.
-func (j job) precompilesModule() bool {
-	return len(j) >= 5 && j[1] == "-cc1" && (j.has("-emit-module-interface") || j.has("-emit-reduced-module-interface"))
+// precompiles reports whether the job makes a C++ module's interface or a precompiled header, which another may turn into code.
+func (j job) precompiles() bool {
+	return len(j) >= 5 && j[1] == "-cc1" && (j.has("-emit-pch") || j.has("-emit-module-interface") || j.has("-emit-reduced-module-interface"))
 }
 
 func (j job) language() string { return j[len(j)-2] }

@@ -132,10 +132,7 @@ func (c *Config) environment(options string, extra ...string) []string {
 		}
 	}
 	for _, name := range []string{"ASAN_OPTIONS=", "UBSAN_OPTIONS=", "MSAN_OPTIONS=", "TSAN_OPTIONS=", "LSAN_OPTIONS="} {
-		own := ""
-		if i := findVariable(env, name); i >= 0 {
-			own = env[i][len(name):]
-		}
+		own := valueOf(env, strings.TrimSuffix(name, "="))
 		env = setVariable(env, name+"detect_leaks=0:"+own+":"+commonSanitizerOptions+":"+options)
 	}
 	for _, entry := range extra {

@@ -10,6 +10,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/rt"
 )
@@ -65,6 +66,11 @@ func Start(config Config) (*Executor, error) {
 	var err error
 	if e.path, err = locate(config.Program); err != nil {
 		return nil, err
+	}
+	if config.Parts.Has(input.Message) {
+		if err := checkNetwork(e.path); err != nil {
+			return nil, err
+		}
 	}
 	if e.workspace, err = newWorkspace(&e.config); err != nil {
 		return nil, err

@@ -49,7 +49,7 @@ type (
 )
 
 // partKinds is in the order of cg_part_kind.
-var partKinds = []input.Kind{input.File, input.Argument, input.Option, input.Variable}
+var partKinds = []input.Kind{input.File, input.Argument, input.Option, input.Variable, input.Message}
 
 // describeParts returns the cg_layout that tells the runtime how to deliver the parts, or nil if there is only one.
 func (c *Config) describeParts(paths []string) []byte {

@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/colorgo/colorgo/internal/input"
 )
 
 // Replayed tells of a plain run. Its Result has no coverage, and long output keeps only its head and tail.
@@ -38,6 +40,11 @@ func ReplayWith(config Config, path string) (Replayed, error) {
 		return Replayed{}, err
 	}
 	p := process{path: program, dir: w.dir, launch: saved.launch(&config, program)}
+	if config.Parts.Has(input.Message) {
+		if p.env, err = withNetwork(p.env, program); err != nil {
+			return Replayed{}, err
+		}
+	}
 	replayed, err := runPlain(p, w.watchFiles(p.inputs), watch{timeLimit: config.TimeLimit, memoryLimit: config.MemoryLimit})
 	return replayed, errors.Join(err, saved.putBack())
 }

@@ -21,6 +21,8 @@ type savedInput struct {
 	paths, names []string
 	// copied means that the main part's name leads to the workspace's input file.
 	copied bool
+	// folder is the absolute path of an input of several parts.
+	folder string
 	w      *workspace
 }
 
@@ -31,9 +33,12 @@ func (w *workspace) present(c *Config, path string) (s *savedInput, err error) {
 	if s.flat, err = format.Load(path); err != nil {
 		return nil, err
 	}
+	if s.folder, err = filepath.Abs(path); err != nil {
+		return nil, err
+	}
 	s.values = format.Split(s.flat)
 	for part := range s.values {
-		if format.Part(part).IsText() {
+		if format.Part(part).Kind != input.File {
 			continue
 		}
 		s.names[part] = format.Path(path, part)
@@ -70,6 +75,9 @@ func (s *savedInput) launch(c *Config, path string, variables ...string) launch 
 		names[main] = string(text)
 	}
 	argv, own := c.words(s.values, names)
+	if c.Parts.Has(input.Message) {
+		own = append(own, input.MessagesVariable+"="+s.folder)
+	}
 	l.argv, l.env = argv, c.environment(reportSanitizerOptions, append(own, variables...)...)
 	if c.Scratch && strings.Contains(c.Program, "/") {
 		l.argv[0] = path

@@ -2,6 +2,7 @@ package input
 
 import (
 	"errors"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -11,6 +12,7 @@ const longestName = 180
 
 func (p Part) check() error {
 	switch {
+	case p.Kind == Message && slices.Contains(Messages(), p):
 	case p.Kind != File && p.Kind != Argument && p.Kind != Option && p.Kind != Variable:
 		return errors.New("this version of colorgo has no such kind of part")
 	case len(p.fileName()) > longestName:
@@ -43,7 +45,7 @@ func checkVariable(name string) error {
 	switch {
 	case name == "" || nameLength(name) != len(name) || strings.Contains(name, "-"):
 		return errors.New("give only the variable's name, of letters, digits and _; the search chooses its value")
-	case strings.HasPrefix(name, "LD_") || name == "GLIBC_TUNABLES" || strings.HasSuffix(name, "SAN_OPTIONS") || name == "COLORGO_CONTROL":
+	case strings.HasPrefix(name, "LD_") || name == "GLIBC_TUNABLES" || strings.HasSuffix(name, "SAN_OPTIONS") || name == "COLORGO_CONTROL" || name == MessagesVariable:
 		return errors.New("that variable is read before the program starts, so it cannot be searched")
 	}
 	return nil

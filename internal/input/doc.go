@@ -1,4 +1,4 @@
-// Package input gives an input named parts: files, arguments, options and variables.
+// Package input gives an input named parts: files, arguments, options, variables and messages.
 //
 // A [Layout] lists the parts that an input has beside its main one, which is the file at "@@" or else
 // stdin. The search handles every input as one string of bytes, its flat form. That has a slot for each
@@ -15,8 +15,7 @@
 // part are content. So an edit within one slot leaves the other parts whole, and with an empty layout
 // the flat form is the file itself.
 //
-// What a slot means is up to its [Kind] alone. A kind with an inner structure, such as a sequence of
-// messages, can divide its slot further without a change to the others.
+// A conversation on a socket is a fixed number of parts that may be absent, so that each message has a length of its own to solve for.
 //
 // People see a folder with a file for each part ([Format]), and programs a command line ([Command]).
 package input

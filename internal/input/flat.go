@@ -35,8 +35,11 @@ func (l Layout) AppendRanges(ranges []Range, flat []byte) []Range {
 
 // used returns how much of its slot the part takes.
 func (p Part) used(slot []byte) int {
-	if !p.IsText() {
+	switch p.Kind {
+	case File:
 		return len(slot)
+	case Message:
+		return min(len(slot), p.ContentStart()+p.Room())
 	}
 	skipped := min(p.ContentStart(), len(slot))
 	text, _, _ := bytes.Cut(slot[skipped:], []byte{0})
@@ -83,9 +86,12 @@ func (l Layout) Split(flat []byte) []Value {
 	return values
 }
 
-// Join is the inverse of Split, for values that fit their parts.
+// Join is the inverse of Split, for values that fit their parts. It closes the gaps between messages.
 func (l Layout) Join(values []Value) []byte {
 	flat := []byte{}
+	if l.Has(Message) {
+		values = l.WithMessages(values, l.MessagesOf(values))
+	}
 	for i, p := range l {
 		switch {
 		case !p.Optional():

@@ -16,6 +16,8 @@ const (
 	Argument Kind = "argument"
 	Option   Kind = "option"
 	Variable Kind = "env"
+	// Message is the kind of each of the parts that --socket declares.
+	Message Kind = "message"
 )
 
 // Limits, which rt/c/base/control_format.h has too.
@@ -25,6 +27,8 @@ const (
 	MaxFiles = 8
 	// MaxText is half of the longest argument that the kernel passes.
 	MaxText = 64 << 10
+	// MaxMessages is the number of parts that --socket declares.
+	MaxMessages = 16
 )
 
 // MainName is what the main part is called.
@@ -37,26 +41,34 @@ type Part struct {
 	Name string `json:"name"`
 }
 
-func (p Part) String() string { return "--" + string(p.Kind) + " " + p.Name }
+func (p Part) String() string {
+	if p.Kind == Message {
+		return "--socket"
+	}
+	return "--" + string(p.Kind) + " " + p.Name
+}
 
 // Label is what an explanation calls the part.
 func (p Part) Label() string {
-	if p.Kind == Variable {
+	switch p.Kind {
+	case Variable:
 		return "$" + p.Name
+	case Message:
+		return p.fileName()
 	}
 	return p.Name
 }
 
 // Optional reports whether the part may be absent, and so has a switch.
-func (p Part) Optional() bool { return p.Kind == Option || p.Kind == Variable }
+func (p Part) Optional() bool { return p.Kind == Option || p.Kind == Variable || p.Kind == Message }
 
 // IsText reports whether the part reaches the program as a C string.
-func (p Part) IsText() bool { return p.Kind != File }
+func (p Part) IsText() bool { return p.Kind != File && p.Kind != Message }
 
 // Room returns the most bytes that the part's content may have, or -1 for any number.
 func (p Part) Room() int {
 	switch {
-	case !p.IsText():
+	case p.Kind == File:
 		return -1
 	case p.Kind == Option && !strings.Contains(p.Name, Mark):
 		return 0

@@ -153,8 +153,8 @@ func (p Part) checkContent(content []byte) error {
 		return errors.New("it holds a zero byte, which no argument or variable can")
 	case p.Room() == 0 && len(content) > 0:
 		return errors.New("it must be empty, since that option has no @@")
-	case p.IsText() && len(content) > MaxText:
-		return fmt.Errorf("it is longer than the %d KiB that an argument or variable may have", MaxText>>10)
+	case p.Room() > 0 && len(content) > p.Room():
+		return fmt.Errorf("it is longer than the %d KiB that an argument, a variable or a message may have", MaxText>>10)
 	case bytes.Contains(content, []byte(Separator)):
 		return fmt.Errorf("it holds the bytes % x, which only the file at @@ may", Separator)
 	}

@@ -53,6 +53,9 @@ func (r *Report) ReplayCommand(saved string) string {
 			arguments = append(arguments, sh.word(word.Pieces))
 		}
 	}
+	if r.Run.Parts.Has(input.Message) {
+		settings = append(settings, "colorgo converse", sh.quote(saved), "--")
+	}
 	line := strings.Join(slices.Concat(settings, []string{sh.program(program)}, arguments), " ") + redirection
 	unsets := sh.unsetAbsent()
 	if line = strings.Join(append(sh.steps, line), " && "); sh.needsNewline {

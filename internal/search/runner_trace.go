@@ -107,6 +107,9 @@ func (r *runner) trace(c *run.Case, usual time.Duration) (traced *run.Run, novel
 	if layout := r.options.Run.Parts; !layout.Whole(c.Input) { // a part without its slot could not be solved for
 		c = c.Child(layout.Canonical(c.Input), c.Branch, c.Move)
 	}
+	if longer := r.options.Run.Parts.Continued(c.Input); longer != nil && len(longer) <= r.options.MaxLength {
+		c = c.Child(longer, c.Branch, c.Move)
+	}
 	traced, cut := r.traceUpToLimit(c, usual)
 	if traced == nil {
 		return nil, false

@@ -62,7 +62,7 @@ func (l *Lifter) Grow(part int) {
 func (l *Lifter) Lengths(limit int) (now, longest int) {
 	now = l.trace.Range(l.growing).Len()
 	longest = max(0, limit-len(l.trace.Input)+now)
-	if part := l.trace.Layout.Part(l.growing); part.IsText() {
+	if part := l.trace.Layout.Part(l.growing); part.Room() >= 0 {
 		longest = min(longest, part.ContentStart()+part.Room())
 	}
 	return now, longest

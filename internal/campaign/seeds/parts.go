@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"io/fs"
 	"os"
+	"slices"
 
 	"github.com/colorgo/colorgo/internal/input"
 )
@@ -32,13 +33,16 @@ func (s *Set) addParts(dir string) error {
 }
 
 // Adopt returns the inputs to make of a plain file's content: one that has it as the main part, and if there are
-// other files, one that has it in them too. A flat form, as shards trade them, stays as it is.
+// other files or messages, those that have it there. A flat form, as shards trade them, stays as it is.
 func (s *Set) Adopt(content []byte) [][]byte {
 	layout := s.Format.Layout
 	if layout.Whole(content) {
 		return [][]byte{content}
 	}
 	alone := layout.Of(content)
+	if layout.Has(input.Message) && !bytes.Contains(content, []byte(input.Separator)) {
+		return append(conversations(layout, content), alone)
+	}
 	if !layout.Has(input.File) || bytes.Contains(content, []byte(input.Separator)) {
 		return [][]byte{alone}
 	}
@@ -52,4 +56,14 @@ func (s *Set) Adopt(content []byte) [][]byte {
 		return [][]byte{alone, everywhere}
 	}
 	return [][]byte{alone}
+}
+
+// conversations sends content whole and, if it has a few lines, line by line.
+func conversations(layout input.Layout, content []byte) [][]byte {
+	of := func(messages [][]byte) []byte { return layout.Join(layout.WithMessages(layout.Split(nil), messages)) }
+	inputs := [][]byte{of(slices.Collect(slices.Chunk(content, input.MaxText)))}
+	if lines := slices.Collect(bytes.Lines(content)); len(lines) > 1 && len(lines) <= input.MaxMessages {
+		inputs = append(inputs, of(lines))
+	}
+	return inputs
 }

@@ -38,7 +38,12 @@ type Sample struct {
 func NewSample(e *corpus.Entry, layout input.Layout) *Sample {
 	s := &Sample{Entry: e, layout: layout, values: layout.Split(e.Input), part: -1}
 	for part, value := range s.values {
-		if !value.Absent && language.IsText(value.Content) && (s.part < 0 || len(value.Content) >= len(s.values[s.part].Content)) {
+		if value.Absent || !language.IsText(value.Content) {
+			continue
+		}
+		// In a conversation, what is new is usually last.
+		isLater := layout.Part(part).Kind == input.Message && string(value.Content) != input.SpareMessage
+		if s.part < 0 || isLater || len(value.Content) >= len(s.values[s.part].Content) && layout.Part(part).Kind != input.Message {
 			s.part = part
 		}
 	}

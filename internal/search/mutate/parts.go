@@ -1,15 +1,24 @@
 package mutate
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/input"
+)
 
 // nextOfParts varies one part of an input, or adds or drops a few options and variables.
 func (m *Mutator) nextOfParts(plan Plan) []byte {
 	layout := m.Layout
-	values, part := layout.Split(plan.Input), m.pickPart()
+	values := layout.Split(plan.Input)
+	part := m.pickPart(values)
 	value := &values[part]
-	if layout.Part(part).Optional() && (layout[part].Room() == 0 || m.below(4) == 0) {
+	if layout.Part(part).Kind == input.Message {
+		if value.Absent || m.below(4) == 0 {
+			return m.rearrange(plan, values)
+		}
+	} else if layout.Part(part).Optional() && (layout[part].Room() == 0 || m.below(4) == 0) {
 		value.Absent = !value.Absent
-		for other := m.below(len(layout)); layout[other].Optional() && m.below(2) == 0; other = m.below(len(layout)) {
+		for other := m.below(len(layout)); layout[other].Optional() && layout[other].Kind != input.Message && m.below(2) == 0; other = m.below(len(layout)) {
 			values[other].Absent = !values[other].Absent
 		}
 		return layout.Join(values)
@@ -32,8 +41,11 @@ func (m *Mutator) nextOfParts(plan Plan) []byte {
 	return layout.Join(values)
 }
 
-// pickPart gives files half of the turns, however many options there are.
-func (m *Mutator) pickPart() int {
+// pickPart gives messages most of the turns, and files half of the rest, however many options there are.
+func (m *Mutator) pickPart(values []input.Value) int {
+	if first := slices.Index(m.Layout, input.Part{Kind: input.Message, Name: "01"}); first >= 0 && m.below(8) != 0 {
+		return first + m.below(max(1, len(m.Layout.MessagesOf(values))))
+	}
 	wantsFile := m.below(2) == 0
 	for {
 		if part := m.below(len(m.Layout) + 1); !wantsFile || !m.Layout.Part(part).IsText() {

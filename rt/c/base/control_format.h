@@ -84,8 +84,11 @@ struct cg_unit {
 #define CG_MAX_TEXT (64 << 10)
 #define CG_SEPARATOR "\xfe\xcb\x9d\xe0\xb7\x8f\xc1\xf5"
 #define CG_SWITCH_ON '+'
+#define CG_MAX_MESSAGES 16
+/* In a replay it names the folder that holds the messages. */
+#define CG_MESSAGES_VARIABLE "COLORGO_MESSAGES"
 
-enum cg_part_kind { CG_PART_FILE, CG_PART_ARGUMENT, CG_PART_OPTION, CG_PART_VARIABLE };
+enum cg_part_kind { CG_PART_FILE, CG_PART_ARGUMENT, CG_PART_OPTION, CG_PART_VARIABLE, CG_PART_MESSAGE };
 
 /* The declarations follow this, and then the pieces. Strings are given as offsets from its start. */
 struct cg_layout {

@@ -5,9 +5,11 @@
 #include <sys/stat.h>
 
 #include "access.h"
+#include "detour.h"
 #include "field.h"
 #include "kernel.h"
 #include "part.h"
+#include "socket.h"
 
 /* How many bytes past the end a short read labels. The input grows further in further runs. */
 enum { MAX_PAST_END = 128 };
@@ -53,6 +55,8 @@ void cg_input_begin(const struct cg_input *input) {
     cg_buffer_moved();
     cg_fields_begin();
     cg_streams_begin();
+    cg_cin_begin();
+    cg_detours_begin();
 }
 
 void cg_input_replace(const struct cg_input *input) {
@@ -94,7 +98,7 @@ void cg_label_text(char *copy, const struct cg_part *part, size_t after) {
 
 /* Finding offsets. */
 
-int64_t cg_input_of_file(uint64_t device, uint64_t inode) {
+static int64_t part_in_file(uint64_t device, uint64_t inode) {
     for (uint64_t number = 0; number <= cg_parts.count; number++) {
         const struct cg_input *part = part_at(number << CG_PART_SHIFT);
         if (inode == part->inode && device == part->device)
@@ -103,15 +107,33 @@ int64_t cg_input_of_file(uint64_t device, uint64_t inode) {
     return -1;
 }
 
+int64_t cg_input_of_file(uint64_t device, uint64_t inode) {
+    int64_t start = part_in_file(device, inode);
+    return start < 0 ? cg_detour_of_file(device, inode) : start;
+}
+
 int64_t cg_input_of_fd(int fd) {
     struct stat status;
     return fd >= 0 && cg_syscall(SYS_fstat, fd, &status) == 0 ? cg_input_of_file(status.st_dev, status.st_ino) : -1;
 }
 
-int64_t cg_fd_offset(int fd) {
-    int64_t start = cg_input_of_fd(fd), position = start < 0 ? -1 : cg_syscall(SYS_lseek, fd, 0, SEEK_CUR);
-    return position < 0 ? -1 : cg_input_place(start, position);
+/* The offset after the bytes that a buffer holds of a descriptor. */
+static int64_t offset_after(int fd, size_t buffered) {
+    struct stat status;
+    if (fd < 0 || cg_syscall(SYS_fstat, fd, &status) != 0 || S_ISCHR(status.st_mode))
+        return -1;
+    int64_t start = part_in_file(status.st_dev, status.st_ino);
+    if (start >= 0) {
+        int64_t position = cg_syscall(SYS_lseek, fd, 0, SEEK_CUR);
+        return position < 0 ? -1 : cg_input_place(start, position);
+    }
+    if (S_ISSOCK(status.st_mode) && (start = cg_socket_place(fd, buffered)) >= 0)
+        return start;
+    start = cg_detour_offset(fd, &status, buffered);
+    return start < 0 ? -1 : (int64_t)(start + buffered);
 }
+
+int64_t cg_fd_offset(int fd) { return offset_after(fd, 0); }
 
 size_t cg_input_left(int64_t offset) {
     size_t length = part_at(offset)->length, position = cg_within_part(offset);
@@ -146,14 +168,14 @@ int64_t cg_buffer_offset(int fd, const char *next, const char *end) {
     if (!buffer_is_remembered(fd, next, end)) {
         last.buffer.fd = fd;
         last.buffer.end = end;
-        last.buffer.end_offset = cg_fd_offset(fd);
+        last.buffer.end_offset = offset_after(fd, end - next);
     }
     last.buffer.next = next;
     return step_back(last.buffer.end_offset, end - next);
 }
 
 void cg_buffer_consumed(size_t most) {
-    bool holds_the_rest = cg_within_part(last.buffer.end_offset) == part_at(last.buffer.end_offset)->length;
+    bool holds_the_rest = cg_within_part(last.buffer.end_offset) == part_at(last.buffer.end_offset)->length && !cg_sockets_are_on();
     if (most > (size_t)(last.buffer.end - last.buffer.next) && !holds_the_rest)
         cg_buffer_moved();
 }
@@ -165,6 +187,8 @@ int64_t cg_stream_offset(FILE *stream) {
     enum { IN_BACKUP = 0x100 };
     if (!stream)
         return -1;
+    if (stream->_fileno < 0)
+        return cg_detour_stream_offset(stream);
     if (!(stream->_flags & IN_BACKUP))
         return cg_buffer_offset(stream->_fileno, stream->_IO_read_ptr, stream->_IO_read_end);
     int64_t offset = cg_buffer_offset(stream->_fileno, stream->_IO_save_base, stream->_IO_save_end);

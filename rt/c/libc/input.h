@@ -16,6 +16,7 @@ void cg_input_begin(const struct cg_input *input);
 /* For a run that has not yet used its input. */
 void cg_input_replace(const struct cg_input *input);
 void cg_streams_begin(void);
+void cg_cin_begin(void);
 
 /* Where the part starts that a file holds. */
 int64_t cg_input_of_file(uint64_t device, uint64_t inode);

@@ -2,6 +2,7 @@
 #include "model.h"
 
 #include <sys/mman.h>
+#include <sys/socket.h>
 #include <sys/stat.h>
 #include <sys/syscall.h>
 #include <sys/uio.h>
@@ -11,6 +12,8 @@
 
 ssize_t __read_chk(int, void *, size_t, size_t);
 ssize_t __pread_chk(int, void *, size_t, off_t, size_t);
+ssize_t __recv_chk(int, void *, size_t, size_t, int);
+ssize_t __recvfrom_chk(int, void *, size_t, size_t, int, struct sockaddr *, socklen_t *);
 
 struct reading {
     struct cg_term buffer, size;
@@ -61,6 +64,23 @@ CG_MODEL(ssize_t, __pread_chk, (int fd, void *buffer, size_t size, off_t offset,
     return end_read(&reading, __pread_chk(fd, buffer, size, offset, room));
 }
 
+/* With MSG_TRUNC the result may be more than was stored. */
+#define RECEIVE_MODEL(name, parameters, arguments)                           \
+    CG_MODEL(ssize_t, name, parameters) {                                    \
+        CG_UNLESS_LABELLING(name arguments);                                 \
+        struct reading reading = begin_read(buffer, size, cg_fd_offset(fd)); \
+        ssize_t got = name arguments;                                        \
+        end_read(&reading, got > 0 && (size_t)got > size ? (ssize_t)size : got); \
+        return got > 0 && (size_t)got > size ? (ssize_t)cg_concrete_result(got) : got; \
+    }
+
+RECEIVE_MODEL(recv, (int fd, void *buffer, size_t size, int flags), (fd, buffer, size, flags))
+RECEIVE_MODEL(__recv_chk, (int fd, void *buffer, size_t size, size_t room, int flags), (fd, buffer, size, room, flags))
+RECEIVE_MODEL(recvfrom, (int fd, void *buffer, size_t size, int flags, struct sockaddr *from, socklen_t *from_size),
+              (fd, buffer, size, flags, from, from_size))
+RECEIVE_MODEL(__recvfrom_chk, (int fd, void *buffer, size_t size, size_t room, int flags, struct sockaddr *from, socklen_t *from_size),
+              (fd, buffer, size, room, flags, from, from_size))
+
 /* A program's own read may get its bytes this way. */
 CG_MODEL(long, syscall, (long number, long a, long b, long c, long d, long e, long f)) {
     if (!cg_trace.labelling || (number != SYS_read && number != SYS_pread64))
@@ -86,6 +106,22 @@ CG_MODEL(ssize_t, readv, (int fd, const struct iovec *parts, int count)) {
     CG_UNLESS_LABELLING(readv(fd, parts, count));
     int64_t offset = cg_fd_offset(fd);
     return end_scatter(parts, count, offset, readv(fd, parts, count));
+}
+
+CG_MODEL(ssize_t, recvmsg, (int fd, struct msghdr *header, int flags)) {
+    CG_UNLESS_LABELLING(recvmsg(fd, header, flags));
+    int64_t offset = cg_fd_offset(fd);
+    ssize_t got = recvmsg(fd, header, flags);
+    return got < 0 ? got : end_scatter(header->msg_iov, header->msg_iovlen, offset, got);
+}
+
+CG_MODEL(int, recvmmsg, (int fd, struct mmsghdr *many, unsigned count, int flags, struct timespec *limit)) {
+    CG_UNLESS_LABELLING(recvmmsg(fd, many, count, flags, limit));
+    int64_t offset = cg_fd_offset(fd);
+    int got = recvmmsg(fd, many, count, flags, limit);
+    if (got > 0)
+        end_scatter(many->msg_hdr.msg_iov, many->msg_hdr.msg_iovlen, offset, many->msg_len);
+    return cg_concrete_result(got);
 }
 
 CG_MODEL(ssize_t, preadv, (int fd, const struct iovec *parts, int count, off_t position)) {

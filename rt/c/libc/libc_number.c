@@ -82,6 +82,24 @@ ATOI_MODEL(long long, atoll)
 FLOAT_MODEL(double, strtod)
 FLOAT_MODEL(float, strtof)
 
+/* libc++'s streams parse with these. */
+#define LOCALE_MODEL(type, name, parameters, arguments, form, radix, bits)                                \
+    extern type real_##name parameters __asm__(#name);                                                    \
+    CG_MODEL(type, name, parameters) {                                                                    \
+        if (!cg_trace.labelling || !end || radix < 0 || radix == 1 || radix > 36)                         \
+            return real_##name arguments;                                                                 \
+        struct cg_term text = CG_ARG(0, string);                                                          \
+        type value = real_##name arguments;                                                               \
+        struct cg_number number = {form, radix, 8 * sizeof value, SIZE_MAX};                              \
+        cg_result(bits(value), parsed(text, *end, end, number, bits(value)));                             \
+        return value;                                                                                     \
+    }
+
+LOCALE_MODEL(long, strtoll_l, (const char *string, char **end, int radix, void *locale), (string, end, radix, locale), CG_FIELD_SIGNED, radix, )
+LOCALE_MODEL(long, strtoull_l, (const char *string, char **end, int radix, void *locale), (string, end, radix, locale), CG_FIELD_UNSIGNED, radix, )
+LOCALE_MODEL(double, strtod_l, (const char *string, char **end, void *locale), (string, end, locale), CG_FIELD_FLOAT, 10, bits_of_double)
+LOCALE_MODEL(float, strtof_l, (const char *string, char **end, void *locale), (string, end, locale), CG_FIELD_FLOAT, 10, bits_of_float)
+
 CG_MODEL(double, atof, (const char *string)) { return __colorgo_model_strtod(string, NULL); }
 
 /* Characters. The macros of <ctype.h> are table reads already; these are its functions. */

@@ -22,7 +22,7 @@ extern struct cg_parts {
 } cg_parts;
 
 static inline bool cg_has_switch(const struct cg_part *part) {
-    return part->kind == CG_PART_OPTION || part->kind == CG_PART_VARIABLE;
+    return part->kind == CG_PART_OPTION || part->kind == CG_PART_VARIABLE || part->kind == CG_PART_MESSAGE;
 }
 
 /* The place of a part's first byte. */

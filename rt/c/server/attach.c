@@ -11,6 +11,7 @@
 #include "control.h"
 #include "kernel.h"
 #include "module.h"
+#include "socket.h"
 #include "trace.h"
 
 #define HIGHEST_DESCRIPTOR 255
@@ -70,8 +71,10 @@ static void forbid_core_dumps(void) {
 
 static void attach(int argc, char **argv, char **environment) {
     (void)argc;
-    if (!take_variable(environment))
+    if (!take_variable(environment)) {
+        cg_sockets_replay(environment);
         return;
+    }
     cg_control.argv = argv;
     move_descriptors();
     map_shared_memory();
@@ -83,6 +86,7 @@ static void attach(int argc, char **argv, char **environment) {
     if (cg_control.request->flags & CG_ALONE) {
         cg_serve();
         cg_run_alone();
+        cg_sockets_replay(environment);
         return;
     }
     if (!cg_trace_init(__colorgo_stop_early))

@@ -15,6 +15,8 @@
 #include "first_use.h"
 #include "kernel.h"
 #include "reserve.h"
+#include "seccomp.h"
+#include "socket.h"
 
 #define NUM_SIGNALS 64
 #define OUR_SIGNALS (cg_signal_bit(SIGSYS) | cg_signal_bit(CG_TIMER_SIGNAL))
@@ -85,19 +87,11 @@ static long set_action(int signal, const struct cg_sigaction *wanted, struct cg_
     return result;
 }
 
-/* Returning from our handler sets the mask, so that is where it has to change. */
-static long set_mask(int how, const uint64_t *set, uint64_t *old, ucontext_t *context) {
+static long set_mask(const long args[6], ucontext_t *context) {
     uint64_t *mask = (uint64_t *)&context->uc_sigmask, before = *mask;
-    if (set) {
-        if (how != SIG_BLOCK && how != SIG_UNBLOCK && how != SIG_SETMASK)
-            return -EINVAL;
-        *mask = how == SIG_BLOCK ? before | *set : how == SIG_UNBLOCK ? before & ~*set : *set;
-        *mask &= ~OUR_SIGNALS;
-        changed.mask |= *mask != before;
-    }
-    if (old)
-        *old = before;
-    return 0;
+    long result = cg_change_mask(context, args, OUR_SIGNALS);
+    changed.mask |= *mask != before;
+    return result;
 }
 
 static long send_signal(int signal, long number, const long args[6], const ucontext_t *context) {
@@ -131,6 +125,8 @@ static bool is_harmless(long number, const long args[6]) {
     case SYS_faccessat: case SYS_faccessat2: case SYS_readlink: case SYS_readlinkat: case SYS_getcwd:
     case SYS_fadvise64: case SYS_fsync: case SYS_fdatasync: case SYS_ftruncate: case SYS_msync:
     case SYS_mkdir: case SYS_mkdirat: case SYS_rmdir: case SYS_dup: case SYS_pipe: case SYS_pipe2:
+    case SYS_write: case SYS_writev: case SYS_socketpair: case SYS_epoll_create: case SYS_epoll_create1: case SYS_epoll_ctl:
+    case SYS_eventfd2: case SYS_timerfd_create: case SYS_timerfd_settime: case SYS_memfd_create:
     case SYS_getuid: case SYS_geteuid: case SYS_getgid: case SYS_getegid: case SYS_getppid: case SYS_getpgrp:
     case SYS_uname: case SYS_sysinfo: case SYS_getrandom: case SYS_getrlimit: case SYS_sched_getaffinity:
     case SYS_sched_yield: case SYS_time: case SYS_gettimeofday: case SYS_clock_getres:
@@ -140,7 +136,8 @@ static bool is_harmless(long number, const long args[6]) {
     case SYS_sigaltstack:
         return args[0] == 0;
     case SYS_ioctl:
-        return args[1] == TCGETS || args[1] == TIOCGWINSZ || args[1] == FIONREAD;
+        return args[1] == TCGETS || args[1] == TIOCGWINSZ || args[1] == FIONREAD ||
+               ((args[1] == FIONBIO || args[1] == FIOCLEX) && args[0] >= cg_control.first_free && !is_our_descriptor(args[0]));
     case SYS_fcntl:
         return args[1] == F_GETFD || args[1] == F_GETFL || args[1] == F_DUPFD || args[1] == F_DUPFD_CLOEXEC ||
                (args[0] >= cg_control.first_free && !is_our_descriptor(args[0]));
@@ -172,12 +169,12 @@ static long guard_call(long number, const long args[6], ucontext_t *context) {
     case SYS_rt_sigaction:
         return set_action(args[0], (const struct cg_sigaction *)args[1], (struct cg_sigaction *)args[2]);
     case SYS_rt_sigprocmask:
-        return set_mask(args[0], (const uint64_t *)args[1], (uint64_t *)args[2], context);
+        return set_mask(args, context);
     case SYS_kill:
         return send_signal(args[1], number, args, context);
     case SYS_tgkill:
         return send_signal(args[2], number, args, context);
-    case SYS_nanosleep: case SYS_clock_nanosleep: case SYS_poll: case SYS_select: case SYS_pselect6:
+    case SYS_nanosleep: case SYS_clock_nanosleep: case SYS_poll: case SYS_select: case SYS_pselect6: case SYS_epoll_wait:
         return wait_undisturbed(number, args);
     case SYS_clock_gettime: case SYS_getrusage: case SYS_times:
         return cg_guard_clock(number, args);
@@ -205,6 +202,8 @@ static void on_system_call(int signal, siginfo_t *info, void *data) {
         cg_end_prelude(context);
         return;
     }
+    if (cg_socket_call(info->si_syscall, args, (long *)&r[REG_RAX]))
+        return;
     cg_timer_hold(true); /* a call must not be made and then go unnoted */
     r[REG_RAX] = guard_call(info->si_syscall, args, context);
     cg_timer_hold(false);

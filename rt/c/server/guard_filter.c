@@ -2,34 +2,10 @@
 #define _GNU_SOURCE
 #include <fcntl.h>
 #include <linux/audit.h>
-#include <linux/filter.h>
-#include <linux/seccomp.h>
-#include <sys/prctl.h>
 
 #include "control.h"
 #include "guard.h"
-#include "kernel.h"
-
-#define LOAD(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field))
-#define LOAD_HIGH_HALF(field) BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, field) + 4)
-/* A test of the loaded word, and how many steps to skip if it holds and if it does not. */
-#define TEST(how, value, if_so, if_not) BPF_JUMP(BPF_JMP | how | BPF_K, (uint32_t)(value), if_so, if_not)
-#define ALLOW BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
-#define TRAP BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_TRAP)
-#define ALLOW_CALL(number) TEST(BPF_JEQ, number, 0, 1), ALLOW
-
-#define ALLOW_OWN_CALLS                                         \
-    LOAD(instruction_pointer),                                  \
-    TEST(BPF_JEQ, (uintptr_t)cg_syscall_return, 0, 3),          \
-    LOAD_HIGH_HALF(instruction_pointer),                        \
-    TEST(BPF_JEQ, (uintptr_t)cg_syscall_return >> 32, 0, 1),    \
-    ALLOW
-
-static bool install(struct sock_filter *steps, size_t count) {
-    struct sock_fprog program = {count, steps};
-    return cg_syscall(SYS_prctl, PR_SET_NO_NEW_PRIVS, 1) == 0 &&
-           cg_syscall(SYS_seccomp, SECCOMP_SET_MODE_FILTER, SECCOMP_FILTER_FLAG_SPEC_ALLOW, &program) == 0;
-}
+#include "seccomp.h"
 
 /* Only the calls that most runs make are here, since each step makes the filter dearer to install. */
 bool cg_filter_install(void) {
@@ -66,7 +42,7 @@ bool cg_filter_install(void) {
         ALLOW,
         TRAP,
     };
-    return install(steps, sizeof steps / sizeof *steps);
+    return cg_install_filter(steps, sizeof steps / sizeof *steps);
 }
 
 bool cg_filter_input_calls(void) {
@@ -85,5 +61,5 @@ bool cg_filter_input_calls(void) {
         TRAP,
         ALLOW,
     };
-    return install(steps, sizeof steps / sizeof *steps);
+    return cg_install_filter(steps, sizeof steps / sizeof *steps);
 }

@@ -11,6 +11,7 @@
 #include "objects.h"
 #include "part.h"
 #include "reserve.h"
+#include "socket.h"
 
 /* More than the kernel passes. */
 #define MAX_VARIABLES (1 << 20)
@@ -43,6 +44,8 @@ static void *reserve(size_t size) {
     return memory;
 }
 
+static void end_conversation(void) { cg_end_run(CG_EXITED, 0); }
+
 void cg_parts_init(void) {
     if (!cg_control.request->layout)
         return;
@@ -50,10 +53,17 @@ void cg_parts_init(void) {
     words.text = reserve(layout()->words_size + (layout()->num_pieces + 1) * SLACK);
     words.argv = reserve((layout()->num_pieces + 2) * sizeof *words.argv);
     words.variables = reserve(MAX_VARIABLES * sizeof *words.variables);
+    for (unsigned i = 0; i < cg_parts.count && !cg_sockets_are_on(); i++) {
+        int error = declarations()[i].kind == CG_PART_MESSAGE ? cg_sockets_start(end_conversation) : 0;
+        if (error)
+            cg_fail(error);
+    }
 }
 
 void cg_find_parts(struct cg_input *input) {
     const size_t separator_size = sizeof CG_SEPARATOR - 1;
+    if (cg_sockets_are_on())
+        cg_sockets_begin();
     for (unsigned i = 0; i < cg_parts.count; i++) {
         const struct cg_declaration *declared = &declarations()[i];
         const uint8_t *end = memmem(input->bytes, input->length, CG_SEPARATOR, separator_size);
@@ -61,7 +71,11 @@ void cg_find_parts(struct cg_input *input) {
         struct cg_part *part = &cg_parts.list[i];
         *part = (struct cg_part){.kind = declared->kind, .name = string_at(declared->name)};
         part->present = !cg_has_switch(part) || (length && input->bytes[0] == CG_SWITCH_ON);
-        if (part->kind != CG_PART_FILE && length) {
+        if (part->kind == CG_PART_MESSAGE) {
+            length = length < 1 + declared->room ? length : 1 + declared->room;
+            if (part->present)
+                cg_sockets_add((struct cg_socket_message){input->bytes + 1, length - 1, cg_part_start(part) + 1});
+        } else if (part->kind != CG_PART_FILE && length) {
             size_t skipped = cg_has_switch(part), most = length - skipped;
             length = skipped + strnlen((const char *)input->bytes + skipped, most < declared->room ? most : declared->room);
         }

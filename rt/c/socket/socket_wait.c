@@ -1,0 +1,122 @@
+/* The calls in which a program waits for its sockets. */
+#define _GNU_SOURCE
+#include <errno.h>
+#include <poll.h>
+#include <sys/epoll.h>
+#include <sys/select.h>
+#include <time.h>
+
+#include "socket_internal.h"
+
+#ifndef SYS_epoll_pwait2
+#define SYS_epoll_pwait2 441
+#endif
+
+/* A thread that has been busy for so many naps of a millisecond is taken to spin. */
+#define MOST_NAPS 200
+/* A program that looks so often without waiting, when no message is left, is waiting too. */
+#define MOST_LOOKS_IN_VAIN 64
+
+struct wait {
+    long number;
+    const long *args;
+    cg_socket_set sockets;
+    bool only_looks;   /* its time-out is zero */
+    fd_set asked[3];   /* select overwrites them */
+};
+
+static size_t set_size(const struct wait *w) { return (w->args[0] + 63) / 64 * 8; }
+
+/* Makes the call, with a time-out of at most a millisecond. */
+static long look(const struct wait *w, int milliseconds) {
+    const long *a = w->args;
+    struct timespec time = {.tv_nsec = milliseconds * 1000000};
+    switch (w->number) {
+    case SYS_poll: case SYS_ppoll:
+        return cg_syscall(SYS_poll, a[0], a[1], milliseconds);
+    case SYS_select: case SYS_pselect6:
+        for (int i = 0; i < 3; i++)
+            if (a[1 + i])
+                cg_copy((void *)a[1 + i], &w->asked[i], set_size(w));
+        return cg_syscall(SYS_pselect6, a[0], a[1], a[2], a[3], &time, NULL);
+    default:
+        return cg_syscall(SYS_epoll_wait, a[0], a[1], a[2], milliseconds);
+    }
+}
+
+/* The peer answers at once, so a wait is never interrupted and never times out. */
+static long converse(const struct wait *w) {
+    for (int naps = 0, milliseconds = 0;;) {
+        long ready = look(w, milliseconds);
+        if (ready && ready != -EINTR)
+            return ready;
+        milliseconds = naps < MOST_NAPS && cg_has_company() && cg_others_are_busy();
+        if (milliseconds && w->only_looks)
+            return 0;
+        naps = milliseconds ? naps + 1 : 0;
+        if (milliseconds || cg_peer_act(w->sockets))
+            continue;
+        if ((ready = look(w, 0)) > 0) /* another thread has just acted */
+            return ready;
+        if (w->only_looks && cg_network->in_vain++ < MOST_LOOKS_IN_VAIN)
+            return 0;
+        if (!(cg_has_company() && cg_others_are_busy()) || ++naps > MOST_NAPS)
+            cg_network->end();
+    }
+}
+
+void cg_await_socket(int fd, struct cg_socket *s) {
+    struct pollfd one = {.fd = fd, .events = POLLIN};
+    converse(&(struct wait){.number = SYS_poll, .args = (long[6]){(long)&one, 1}, .sockets = cg_socket_bit(s)});
+}
+
+/* For a timeval or a timespec. */
+static bool is_zero(long time) { return time && !((const long *)time)[0] && !((const long *)time)[1]; }
+
+static void read_poll(struct wait *w) {
+    const struct pollfd *fds = (const struct pollfd *)w->args[0];
+    for (unsigned i = 0; i < (unsigned)w->args[1]; i++)
+        if (fds[i].events & (POLLIN | POLLRDNORM))
+            w->sockets |= cg_socket_bit(cg_socket_of(fds[i].fd));
+    w->only_looks = w->number == SYS_poll ? !(int)w->args[2] : is_zero(w->args[2]);
+}
+
+static void read_select(struct wait *w) {
+    if (!w->args[1] || (unsigned long)w->args[0] > FD_SETSIZE)
+        return;
+    for (int i = 0; i < 3; i++)
+        if (w->args[1 + i])
+            cg_copy(&w->asked[i], (const void *)w->args[1 + i], set_size(w));
+    for (int fd = 0; fd < w->args[0]; fd++)
+        if (FD_ISSET(fd, &w->asked[0]))
+            w->sockets |= cg_socket_bit(cg_socket_of(fd));
+    w->only_looks = is_zero(w->args[4]);
+}
+
+static void read_epoll(struct wait *w) {
+    for (struct cg_socket *s = cg_network->sockets; s < cg_network->sockets + cg_network->num_sockets; s++)
+        if (s->epoll == (int)w->args[0] && cg_socket_is_held(s))
+            w->sockets |= cg_socket_bit(s);
+    w->only_looks = w->number == SYS_epoll_pwait2 ? is_zero(w->args[3]) : !(int)w->args[3];
+}
+
+bool cg_wait_call(long number, const long args[6], long *result) {
+    struct wait w = {.number = number, .args = args};
+    switch (number) {
+    case SYS_poll: case SYS_ppoll:
+        read_poll(&w);
+        break;
+    case SYS_select: case SYS_pselect6:
+        read_select(&w);
+        break;
+    case SYS_epoll_wait: case SYS_epoll_pwait: case SYS_epoll_pwait2:
+        read_epoll(&w);
+        break;
+    }
+    if (!w.sockets)
+        return false;
+    for (struct cg_socket *s = cg_network->sockets; s < cg_network->sockets + cg_network->num_sockets; s++)
+        s->refused = false;
+    *result = converse(&w);
+    return true;
+}
