@@ -69,6 +69,7 @@ const (
 	stepReplaceObject
 	stepIfWatching
 	stepWatch
+	stepLend
 )
 
 // role says what a program takes from an IR value.

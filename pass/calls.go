@@ -68,6 +68,9 @@ func (t *tracer) traceCall(inst value.User) (finish func()) {
 	}
 	tag := t.aim(inst)
 	passed := t.passArguments(call, tag)
+	if callee := directCallee(inst); callee != nil && t.functionOf[callee] == nil && !t.hasModel(inst) && !isMustTail(inst) {
+		passed = t.watchPointers(call, tag) || passed
+	}
 	if isMustTail(inst) && t.variadicImage != nil { // a thunk hands on what it was given
 		t.run(join(bareLabel(t.variadicImage), tag.code, do(stepArgument, variadicSlot)))
 	}

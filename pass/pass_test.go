@@ -25,7 +25,7 @@ func TestConstantsMatchTheRuntime(t *testing.T) {
 		"PUT": stepPut, "PUT_ARGUMENT": stepPutArgument, "END_IMAGE": stepEndImage, "ADD_OBJECT": stepAddObject,
 		"RELEASE": stepRelease, "FORGET_CALL": stepForgetCall, "ARGUMENT": stepArgument, "ENTER": stepEnter,
 		"LEAVE": stepLeave, "RETURNED": stepReturned, "VA_START": stepVaStart, "STOP": stepStop,
-		"REPLACE_OBJECT": stepReplaceObject, "IF_WATCHING": stepIfWatching, "WATCH": stepWatch,
+		"REPLACE_OBJECT": stepReplaceObject, "IF_WATCHING": stepIfWatching, "WATCH": stepWatch, "LEND": stepLend,
 	} {
 		facts["CG_STEP_"+name] = int(s)
 	}

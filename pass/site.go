@@ -237,7 +237,9 @@ func (s *site) convert(w word) value.Value {
 		}
 	case *types.FloatType:
 		// A vector register would not do: a target may have none, and under AVX a hook clobbers them all.
-		v = s.block.NewBitCast(v, types.NewInt(scalarWidth(t)))
+		if w.role != asMemory {
+			v = s.block.NewBitCast(v, types.NewInt(scalarWidth(t)))
+		}
 	case *types.IntType:
 		if w.role == asHighHalf {
 			v = s.block.NewLShr(v, constant.NewInt(t, 64))

@@ -1,7 +1,10 @@
 package pass
 
 import (
+	"slices"
+
 	llir "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/colorgo/colorgo/ir"
@@ -47,6 +50,26 @@ func (t *tracer) watchResult(result value.Value) code {
 		}
 	}
 	return nil
+}
+
+// watchPointers shows the runtime what the first pointers of a call lead to, in case the callee proves to be outside code.
+func (t *tracer) watchPointers(call ir.Call, tag term) bool {
+	const most = 4
+	var pointers []term
+	for _, arg := range call.Args() {
+		if types.IsPointer(arg.Type()) && len(pointers) < most {
+			pointers = append(pointers, concrete(ir.Unwrap(arg)))
+		}
+	}
+	if len(pointers) == 0 {
+		return false
+	}
+	var program code
+	for pair := range slices.Chunk(pointers, 2) {
+		program = join(program, pair[0].code, append(pair, number(64, 0))[1].code, tag.code, do(stepLend))
+	}
+	t.runWatched(nil, program)
+	return true
 }
 
 // watch logs two operands. A nil y stands for zero.

@@ -132,6 +132,11 @@ func (t *tracer) traceParts(inst llir.Instruction) bool {
 		return t.traceBitCast(inst)
 	case *llir.InstFreeze:
 		t.share(inst, inst.X)
+	case *llir.InstFCmp:
+		if !inst.X.Type().Equal(types.X86_FP80) {
+			return false
+		}
+		t.traceExtendedComparison(inst)
 	default:
 		return false
 	}

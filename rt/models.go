@@ -117,6 +117,10 @@ func hasModel(name string) bool {
 		"ispunct", "isspace", "isupper", "isxdigit", "tolower", "toupper", "htons", "htonl", "ntohs", "ntohl",
 		"abs", "labs", "llabs", "sqrt", "sqrtf", "__isoc23_strtol", "__isoc23_strtoll", "__isoc23_strtoimax",
 		"__isoc23_strtoul", "__isoc23_strtoull", "__isoc23_strtoumax", "strtoll_l", "strtoull_l", "strtod_l", "strtof_l":
+	// libc_wide.c
+	case "wcscmp", "wcsncmp", "wmemcmp", "wcscpy", "wcsncpy", "wmemcpy", "wmemmove", "mbstowcs":
+	// libc_pattern.c
+	case "regcomp", "regexec", "fnmatch":
 	// libc_options.c
 	case "getenv", "secure_getenv", "getopt", "__posix_getopt", "getopt_long", "getopt_long_only":
 	// libstdcxx_new.c

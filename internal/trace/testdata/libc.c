@@ -4,13 +4,16 @@
 #include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <fnmatch.h>
 #include <math.h>
 #include <pthread.h>
+#include <regex.h>
 #include <strings.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
 #include <sys/uio.h>
 #include <unistd.h>
+#include <wchar.h>
 
 static char text[256];
 
@@ -282,4 +285,64 @@ PUZZLE(thread, "AAAA") {
     pthread_create(&thread, NULL, check_in_thread, slurp());
     pthread_join(thread, &result);
     return result;
+}
+
+/* Detours. */
+
+static bool is_magic(FILE *stream) { return getc(stream) == 'M' && fgets(text, sizeof text, stream) && !strcmp(text, "agic\n"); }
+
+PUZZLE(through_tmpfile, "AAAAAAA") {
+    char bytes[64];
+    FILE *file = tmpfile();
+    fputs("header", file);
+    fwrite(bytes, 1, read(0, bytes, sizeof bytes), file);
+    return fseek(file, 6, SEEK_SET) == 0 && is_magic(file);
+}
+
+PUZZLE(through_fmemopen, "AAAAAAAAA") {
+    char bytes[64];
+    ssize_t size = read(0, bytes, sizeof bytes);
+    return size > 2 && is_magic(fmemopen(bytes + 2, size - 2, "r"));
+}
+
+PUZZLE(through_memstream, "AAAAAAA") {
+    char *buffer;
+    size_t size;
+    FILE *file = open_memstream(&buffer, &size);
+    fprintf(file, "%d:", 42);
+    for (int i = 0; i < 4; i++)
+        fputc(getchar(), file);
+    return fclose(file) == 0 && !strcmp(buffer, "42:word");
+}
+
+PUZZLE(through_pipe_from_child, "AAAAAAA") {
+    int ends[2];
+    uint32_t word;
+    if (pipe(ends) == 0 && fork() == 0)
+        _exit(write(ends[1], slurp(), 6) != 6);
+    return read(ends[0], &word, 2) == 2 && read(ends[0], &word, 4) == 4 && word == 0x21524548;
+}
+
+/* Patterns and wide strings. */
+
+PUZZLE(glob, "AAAAAAAAAA") { return fnmatch("img[0-9]?.[!a-z]*g", slurp(), 0) == 0; }
+
+PUZZLE(basic_regex, "AAAAAAAAAA") {
+    regex_t compiled;
+    return regcomp(&compiled, "^\\(ab\\)\\{2\\}x*[[:digit:]]\\.c$", 0) == 0 && regexec(&compiled, slurp(), 0, NULL, 0) == 0;
+}
+
+PUZZLE(extended_regex, "AAAAAAAAAA") {
+    regex_t compiled;
+    return regcomp(&compiled, "^(GET|PUT) /[^/ ]+(\\?q)?$", REG_EXTENDED) == 0 && regexec(&compiled, slurp(), 0, NULL, 0) == 0;
+}
+
+PUZZLE(widened, "AAAAAA") {
+    wchar_t wide[16], copy[16];
+    return mbstowcs(wide, slurp(), 15) < 15 && !wcsncmp(wcscpy(copy, wide), L"Wide", 4);
+}
+
+PUZZLE(long_double_order, "AAAAAAAAAA") {
+    long double x = 0;
+    return fread(&x, 10, 1, stdin) == 1 && x < -1e-4000L && !(x <= -2e-4000L);
 }

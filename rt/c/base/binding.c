@@ -69,9 +69,8 @@ static bool is_plt_entry(const char *code) {
     return starts_with(code, "\xff\x25") || starts_with(code, "\xf2\xff\x25");
 }
 
-/* Looks for the test of the mode that pass/dispatch.go puts in front of a function. */
-static bool is_instrumented(const char *code) {
-    code = after_branch_target(code);
+bool cg_is_instrumented(const void *function) {
+    const char *code = after_branch_target(function);
     return starts_with(code, "\x80\x3d") && code[6] == 0 && starts_with(code + 7, "\x0f\x85");
 }
 
@@ -98,7 +97,7 @@ static bool is_librarys(const struct libraries *libraries, const char *function,
         return true;
     if (function < __executable_start || function >= _end)
         return lies_in(libraries, function);
-    if (is_instrumented(function))
+    if (cg_is_instrumented(function))
         return false;
     /* Such an entry is the address of a shared library's function in a program that is not
        position-independent, and that of an indirect function in a static one. */

@@ -20,6 +20,9 @@ struct cg_binding {
 /* A module calls this once with its list, before it registers. */
 void __colorgo_bind(struct cg_binding *bindings);
 
+/* Looks for the test of the mode that pass/dispatch.go puts in front of a function. */
+__attribute__((visibility("hidden"))) bool cg_is_instrumented(const void *function);
+
 /* Whether the runtime may call a function of the C library without running code of the program's. */
 #define CG_IS_LIBRARYS(function) cg_is_librarys((const void *)function, #function)
 __attribute__((visibility("hidden"))) bool cg_is_librarys(const void *function, const char *name);

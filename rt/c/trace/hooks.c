@@ -239,6 +239,10 @@ STEP void run_frame_step(struct machine *m, unsigned step) {
         in = m->top -= 3;
         cg_watch_values(number(m), in[0].width, in[0].bits, in[1].bits, in[2].bits);
         break;
+    case CG_STEP_LEND:
+        in = m->top -= 3;
+        cg_watch_lent(as_pointer(&in[0]), as_pointer(&in[1]), as_pointer(&in[2]));
+        break;
     case CG_STEP_STOP:
         cg_stop_early();
         break;
@@ -293,7 +297,7 @@ STEP void run_value_step(struct machine *m, unsigned step) {
 /* A program without these steps may be left out, which only makes values concrete. */
 static const uint64_t needed_steps = BIT(STORE) | BIT(COPY) | BIT(FILL) | BIT(STORE_IMAGE) | BIT(ADD_OBJECT) | BIT(RELEASE) |
                                      BIT(FORGET_CALL) | BIT(ENTER) | BIT(RETURNED) | BIT(VA_START) | BIT(STOP) |
-                                     BIT(REPLACE_OBJECT) | BIT(PUT_ARGUMENT) | BIT(WATCH);
+                                     BIT(REPLACE_OBJECT) | BIT(PUT_ARGUMENT) | BIT(WATCH) | BIT(LEND);
 
 uint64_t cg_interpret(const uint8_t *program, const uint64_t *slots) {
     struct cg_scalar stack[CG_MAX_DEPTH];

@@ -85,6 +85,7 @@ enum cg_step {
     CG_STEP_REPLACE_OBJECT, /* [address, size]; adds it in place of any that starts there */
     CG_STEP_IF_WATCHING,    /* in a watched run, skips the END that follows */
     CG_STEP_WATCH,          /* : op [a, b, address] */
+    CG_STEP_LEND,           /* [pointer, pointer, callee] */
 };
 
 void __colorgo_add_globals(struct cg_globals *globals);

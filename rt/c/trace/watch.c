@@ -1,6 +1,6 @@
 #include "watch.h"
 
-#include "trace.h"
+#include "hooks_internal.h"
 
 enum { MAX_TEXT = 64 };
 
@@ -30,4 +30,21 @@ void cg_watch_texts(const uint8_t *a, const uint8_t *b, size_t limit, bool termi
     size_t first = copy_text(copy, a, limit, terminated), second = copy_text(copy + first, b, limit, terminated);
     cg_append_event((struct cg_event){
         .kind = CG_EVENT_COMPARED_TEXTS, .size = first, .base = cg_data_offset(copy), .limit = first + second});
+}
+
+static bool leads_to_labels(const void *pointer) {
+    size_t reach = cg_object_reach(pointer);
+    return pointer && cg_shadow_any(pointer, reach < MAX_TEXT ? reach : MAX_TEXT);
+}
+
+void cg_watch_lent(const void *a, const void *b, const void *callee) {
+    enum { SPARE_SLOT = CG_VARIADIC_SLOT - 1 };
+    struct cg_object object;
+    bool first = leads_to_labels(a), second = leads_to_labels(b);
+    if ((!first && !second) || !callee || cg_is_instrumented(callee))
+        return;
+    if (!cg_call_argument(SPARE_SLOT)) /* only outside code leaves it there */
+        cg_call_pass(callee, SPARE_SLOT, cg_constant(1, 0));
+    if (first != second && cg_object_find_segment((uintptr_t)(first ? b : a), &object) && cg_object_find((uintptr_t)(first ? a : b), &object))
+        cg_watch_texts(a, b, MAX_TEXT, true);
 }

@@ -14,6 +14,9 @@ void cg_watch_begin(void);
 void cg_watch_values(unsigned op, unsigned width, uint64_t a, uint64_t b, uint64_t address);
 /* Two texts that differ, or with terminated, two strings. Neither is read beyond limit or its object. */
 void cg_watch_texts(const uint8_t *a, const uint8_t *b, size_t limit, bool terminated);
+/* Two pointers that are passed to a function. If that is outside code and one leads to labels, the call counts as a loss.
+   If the other leads to constant text, the two may be compared there. */
+void cg_watch_lent(const void *a, const void *b, const void *callee);
 
 #pragma GCC visibility pop
 
