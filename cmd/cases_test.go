@@ -109,7 +109,7 @@ func (c *searchCase) write(name string) string {
 		count, _ := strconv.Atoi(parts[1])
 		return strings.Repeat(parts[2], count)
 	}), "{crc32}")
-	text, err := strconv.Unquote(`"` + strings.ReplaceAll(spelling, `"`, `\"`) + `"`)
+	text, err := strconv.Unquote(`"` + strings.NewReplacer(`"`, `\"`, `\\`, `\\`, `\0`, `\x00`).Replace(spelling) + `"`)
 	content := []byte(text)
 	if summed {
 		content = binary.LittleEndian.AppendUint32(content, crc32.ChecksumIEEE(content))

@@ -16,7 +16,7 @@ const (
 	hotHeader        = -56
 	hotZeros         = -48
 	hotMaxPath       = -40
-	hotHorizon       = -20
+	hotStepLimit     = -20
 	hotLabelling     = -32
 	hotPending       = -28
 	hotOuterDead     = -24

@@ -10,7 +10,7 @@ import (
 // The C compiler is the judge of whether both sides agree.
 func TestConstantsMatchTheRuntime(t *testing.T) {
 	facts := map[string]int{
-		"CG_HOT_RUN": hotRun, "CG_HOT_HEADER": hotHeader, "CG_HOT_ZEROS": hotZeros, "CG_HOT_MAX_PATH": hotMaxPath, "CG_HOT_HORIZON": hotHorizon,
+		"CG_HOT_RUN": hotRun, "CG_HOT_HEADER": hotHeader, "CG_HOT_ZEROS": hotZeros, "CG_HOT_MAX_PATH": hotMaxPath, "CG_HOT_STEP_LIMIT": hotStepLimit,
 		"CG_HOT_LABELLING": hotLabelling, "CG_HOT_PENDING": hotPending, "CG_HOT_OUTER_DEAD": hotOuterDead,
 		"CG_HEADER_PATH_LENGTH": headerPathLength, "CG_HOT_WATCHING": hotWatching,
 		"CG_MODEL_TAG": modelTag, "CG_VARIADIC_SLOT": variadicSlot, "CG_REGISTER_SAVE_SIZE": registerSaveSize,

@@ -39,7 +39,7 @@ func (t *tracer) enterBlock() {
 		t.printf("incb %s", t.symbolAt(t.tables.counters, int(id)))
 	}
 	if position == 0 {
-		t.stopAtHorizon()
+		t.stopAtStepLimit()
 	}
 	var length value.Value
 	if before := t.pathLengths[t.block]; before != nil {
@@ -61,9 +61,9 @@ func (t *tracer) enterBlock() {
 	}
 }
 
-func (t *tracer) stopAtHorizon() {
+func (t *tracer) stopAtStepLimit() {
 	t.loadPathLength()
-	t.printf("cmpl %%gs:%d,${0:k}\nsetae %%r11b\ntestb %%r11b,%%r11b", hotHorizon)
+	t.printf("cmpl %%gs:%d,${0:k}\nsetae %%r11b\ntestb %%r11b,%%r11b", hotStepLimit)
 	t.slowPath(do(stepStop), false)
 }
 

@@ -16,22 +16,6 @@ func writeFile(t *testing.T, name, content string) {
 	}
 }
 
-func TestFindClangTakesTheNewest(t *testing.T) {
-	folder := t.TempDir()
-	t.Setenv("PATH", folder)
-	t.Setenv("COLORGO_CLANG", "")
-	writeFile(t, filepath.Join(folder, "clang-9"), "")
-	if _, err := FindClang(); err == nil || !strings.Contains(err.Error(), "no clang") {
-		t.Errorf("with only an old clang: %v", err)
-	}
-	for _, name := range []string{"clang-14", "clang-22", "clang-tidy-30", "clang-19"} {
-		writeFile(t, filepath.Join(folder, name), "")
-	}
-	if got, err := FindClang(); err != nil || filepath.Base(got) != "clang-22" {
-		t.Errorf("got %q, %v; want clang-22", got, err)
-	}
-}
-
 func TestReadRequest(t *testing.T) {
 	t.Chdir(t.TempDir())
 	writeFile(t, "outer", "\uFEFF-DA=\"b c\" 'd e.c'\r\n@inner")

@@ -12,6 +12,8 @@ import (
 	"path/filepath"
 	"slices"
 	"syscall"
+
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 // Language says which of clang's two drivers to act as.
@@ -35,7 +37,7 @@ type driver struct {
 // clang's exit status. An error is a failure of ours that has not been reported.
 // If there is nothing to instrument or link, clang replaces the process.
 func Run(language Language, args []string) (int, error) {
-	clang, err := FindClang()
+	clang, err := toolchain.FindClang()
 	if err != nil {
 		return 0, err
 	}

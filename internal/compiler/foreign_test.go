@@ -9,10 +9,11 @@ import (
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 func TestRecordLink(t *testing.T) {
-	clang, err := FindClang()
+	clang, err := toolchain.FindClang()
 	if err != nil {
 		t.Skip(err)
 	}

@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/compiler"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 var (
@@ -35,7 +35,7 @@ func installedClangs(t *testing.T) []string {
 	if clangs != nil {
 		return clangs
 	}
-	clang, err := compiler.FindClang()
+	clang, err := toolchain.FindClang()
 	must(t, err)
 	return []string{clang}
 }

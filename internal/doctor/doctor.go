@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/compiler"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 // Health is the outcome of a check.
@@ -89,7 +89,7 @@ func firstLine(text string) string {
 
 func (e *examiner) checkClang() Finding {
 	finding := Finding{Name: "clang", Health: Broken, Remedy: "apt-get install clang, or name one of version 14 or later in COLORGO_CLANG"}
-	clang, err := compiler.FindClang()
+	clang, err := toolchain.FindClang()
 	if err == nil {
 		e.clang, err = filepath.Abs(clang)
 	}

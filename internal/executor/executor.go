@@ -31,7 +31,7 @@ type Executor struct {
 	lazyBinding bool
 	earlyStop   bool
 	watching    bool
-	horizon     int
+	stepLimit   int
 	teardown    uint32
 	// inputTouched means that a confirming run has had the input file.
 	inputTouched bool
@@ -134,7 +134,7 @@ func (e *Executor) SetTimeLimit(limit time.Duration) { e.config.TimeLimit = limi
 
 // SetTraceLimit cuts the traces of Traced runs after so many steps, and stops most such runs soon after.
 // Zero, as at first, keeps all that fits.
-func (e *Executor) SetTraceLimit(steps int) { e.horizon = steps }
+func (e *Executor) SetTraceLimit(steps int) { e.stepLimit = steps }
 
 // SetEarlyStop says whether colours may stop the runs that follow. At first they may.
 func (e *Executor) SetEarlyStop(on bool) { e.earlyStop = on }

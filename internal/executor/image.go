@@ -33,7 +33,7 @@ func (e *Executor) Inspect(input []byte, steps int) (image Image, err error) {
 	if err := e.memory.setInputs(input, uint32(len(input))); err != nil {
 		return image, err
 	}
-	defer e.SetTraceLimit(e.horizon)
+	defer e.SetTraceLimit(e.stepLimit)
 	e.SetTraceLimit(steps)
 	e.memory.clearTrace()
 	_, err = e.runInputs(job{mode: Traced, flags: rt.RequestNoNovelty, end: 1, atEnd: func(pid int) { image = readImage(pid) }})

@@ -11,8 +11,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/compiler"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/toolchain"
 	"github.com/colorgo/colorgo/rt"
 )
 
@@ -56,7 +56,7 @@ func build(t testing.TB, source string, flags ...string) string {
 	if path, ok := built[key]; ok {
 		return path
 	}
-	clang, err := compiler.FindClang()
+	clang, err := toolchain.FindClang()
 	if err != nil {
 		t.Fatal(err)
 	}

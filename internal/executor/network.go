@@ -8,8 +8,8 @@ import (
 	"strings"
 	"syscall"
 
-	"github.com/colorgo/colorgo/internal/compiler"
 	"github.com/colorgo/colorgo/internal/input"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 // Converse replaces the process with a program whose sockets get the messages in a folder.
@@ -38,7 +38,7 @@ func withNetwork(env []string, program string) ([]string, error) {
 	if !slices.ContainsFunc(file.Progs, func(p *elf.Prog) bool { return p.Type == elf.PT_INTERP }) {
 		return nil, fmt.Errorf("%s cannot be given messages: link it dynamically, or build it with colorgo cc", program)
 	}
-	library, err := compiler.NetworkLibrary()
+	library, err := toolchain.NetworkLibrary()
 	if err != nil {
 		return nil, err
 	}

@@ -35,7 +35,7 @@ func (e *Executor) TryResuming(input []byte) (bool, error) {
 	if len(e.config.Parts) > 0 { // only the main part's first use is watched for
 		return false, nil
 	}
-	j := job{mode: Traced, flags: rt.RequestNoNovelty | requestResume, end: 1, timeLimit: e.config.TimeLimit * TracedSlowdown, horizon: 1}
+	j := job{mode: Traced, flags: rt.RequestNoNovelty | requestResume, end: 1, timeLimit: e.config.TimeLimit * TracedSlowdown, stepLimit: 1}
 	if e.resumption.on || e.resumption.disagreements >= mostDisagreements || e.policy.isolation(j) != rt.IsolateBySnapshot {
 		return e.resumption.on, nil
 	}

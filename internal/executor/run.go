@@ -17,7 +17,7 @@ type job struct {
 	first, end int
 	batch      bool
 	timeLimit  time.Duration
-	horizon    int
+	stepLimit  int
 	// teardown is as in the request.
 	teardown uint32
 	// uninterruptible marks a confirming run.
@@ -51,7 +51,7 @@ func (e *Executor) runInputs(j job) ([]Result, error) {
 	e.results, e.traceDecoded, e.killedLast = e.results[:0], false, false
 	j.timeLimit = e.config.TimeLimit
 	if j.mode == Traced {
-		j.timeLimit, j.horizon = j.timeLimit*TracedSlowdown, e.horizon
+		j.timeLimit, j.stepLimit = j.timeLimit*TracedSlowdown, e.stepLimit
 		if e.watching {
 			j.flags |= requestWatch
 		}
@@ -231,7 +231,7 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		m.request.Flags, e.inputTouched = j.flags|rt.RequestInputTouched, false
 	}
 	m.request.First, m.request.End = uint32(j.first), uint32(j.end)
-	m.request.TimeLimit, m.request.Horizon = uint64(j.timeLimit), uint64(j.horizon)
+	m.request.TimeLimit, m.request.Horizon = uint64(j.timeLimit), uint64(j.stepLimit)
 	m.request.Teardown, m.progress.Done = j.teardown, uint32(j.first)
 	if j.atEnd != nil {
 		m.request.Flags |= requestPause

@@ -121,3 +121,15 @@ func TestBadFoldersAreRefused(t *testing.T) {
 		t.Error("a folder that lacks an argument passes for whole")
 	}
 }
+
+func TestContinuedAddsOneSpareMessage(t *testing.T) {
+	l := Messages()
+	flat := l.Join(l.WithMessages(l.Split(nil), [][]byte{[]byte("first"), {}}))
+	continued := l.Continued(flat)
+	if got := string(bytes.Join(l.MessagesOf(l.Split(continued)), []byte("|"))); got != "first|"+SpareMessage+"|" {
+		t.Errorf("the messages are %q", got)
+	}
+	if l.Continued(continued) != nil || sample.Continued(nil) != nil {
+		t.Error("an input that needs no spare message got one")
+	}
+}

@@ -19,9 +19,9 @@ import (
 	"strings"
 	"time"
 
-	"github.com/colorgo/colorgo/internal/compiler"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 //go:embed programs
@@ -49,7 +49,7 @@ func main() {
 }
 
 func (b *bench) run(only string) (err error) {
-	if b.clang, err = compiler.FindClang(); err != nil {
+	if b.clang, err = toolchain.FindClang(); err != nil {
 		return err
 	}
 	if b.folder == "" {

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/colorgo/colorgo/internal/compiler"
+	"github.com/colorgo/colorgo/internal/toolchain"
 )
 
 // The program prints an address within its call of here, as its file has it.
@@ -26,7 +26,7 @@ int main() { return !n::outer(); }
 `
 
 func TestFrames(t *testing.T) {
-	clang, err := compiler.FindClang()
+	clang, err := toolchain.FindClang()
 	if err != nil {
 		t.Fatal(err)
 	}

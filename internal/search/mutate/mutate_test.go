@@ -70,3 +70,21 @@ func TestEachPartIsVariedAlone(t *testing.T) {
 		t.Errorf("only the parts %v were varied", varied)
 	}
 }
+
+func TestMessagesAreRearranged(t *testing.T) {
+	m := New(rand.New(rand.NewPCG(1, 2)), 1024)
+	m.Layout = input.Messages()
+	of := func(messages ...[]byte) []byte {
+		return m.Layout.Join(m.Layout.WithMessages(m.Layout.Split(nil), messages))
+	}
+	plan, seen := Plan{Input: of([]byte("ab"), []byte("cd")), Donor: of([]byte("ef"))}, map[string]bool{}
+	for range 2000 {
+		output := m.rearrange(plan, m.Layout.Split(plan.Input))
+		seen[string(bytes.Join(m.Layout.MessagesOf(m.Layout.Split(output)), []byte("|")))] = true
+	}
+	for _, want := range []string{"cd", "ab|ab|cd", "cd|ab", "a|b|cd", "abcd", "ab||cd", "ab|ef|cd"} {
+		if !seen[want] {
+			t.Errorf("ab|cd never became %s", want)
+		}
+	}
+}

@@ -90,12 +90,12 @@ static void set_limits(void) {
     if (request->mode != CG_LEAN) {
         cg_thinning_begin(request->site_budget, *cg_trace_first_step() + request->site_budget_from, request->later_site_budget);
         if (request->horizon)
-            cg_trace_set_horizon(cg_trace.header->path_length + request->horizon);
+            cg_trace_set_step_limit(cg_trace.header->path_length + request->horizon);
         if (request->flags & CG_WATCH)
             cg_watch_begin();
     } else if (request->teardown && cg_control.isolation == CG_SNAPSHOT && cg_hot) {
         cg_guide_function(request->teardown - 1);
-        cg_hot->horizon = 0; /* so the first full body stops the run */
+        cg_hot->step_limit = 0; /* so the first full body stops the run */
     }
     run.start = now();
     if (cg_control.isolation == CG_SNAPSHOT)

@@ -22,7 +22,7 @@ struct cg_hot {
     uint32_t labelling;
     uint32_t pending;    /* how many threads have labels on the way into or out of a call */
     uint32_t outer_dead; /* has CG_DEAD_AFTER_CALL set if no frame below is live */
-    uint32_t horizon;    /* the path's length at which the next call ends the run */
+    uint32_t step_limit; /* the path's length at which the next call ends the run */
     uint32_t watching;   /* all ones in a watched run, and otherwise zero */
     uint8_t unused[12];
     /* How many bytes are labelled among those whose addresses agree in their low 32 bits. */
@@ -36,7 +36,7 @@ struct cg_hot {
 #define CG_HOT_LABELLING (-32)
 #define CG_HOT_PENDING (-28)
 #define CG_HOT_OUTER_DEAD (-24)
-#define CG_HOT_HORIZON (-20)
+#define CG_HOT_STEP_LIMIT (-20)
 #define CG_HOT_WATCHING (-16)
 #define CG_HEADER_PATH_LENGTH 8
 

@@ -17,7 +17,7 @@ LIES_AT(max_path, CG_HOT_MAX_PATH);
 LIES_AT(labelling, CG_HOT_LABELLING);
 LIES_AT(pending, CG_HOT_PENDING);
 LIES_AT(outer_dead, CG_HOT_OUTER_DEAD);
-LIES_AT(horizon, CG_HOT_HORIZON);
+LIES_AT(step_limit, CG_HOT_STEP_LIMIT);
 LIES_AT(watching, CG_HOT_WATCHING);
 _Static_assert(offsetof(struct cg_trace_header, path_length) == CG_HEADER_PATH_LENGTH, "layout");
 _Static_assert(offsetof(struct cg_site, until) == 8, "layout");
@@ -104,7 +104,7 @@ void cg_hooks_begin(struct cg_trace_header *header, uint32_t max_path, bool labe
     cg_hot->header = header;
     cg_hot->max_path = max_path;
     cg_hot->labelling = labelling;
-    cg_hot->horizon = UINT32_MAX;
+    cg_hot->step_limit = UINT32_MAX;
     cg_hot->watching = 0;
     cg_hot->outer_dead = CG_DEAD_AFTER_CALL;
 }

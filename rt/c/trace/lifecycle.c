@@ -47,9 +47,9 @@ void cg_trace_begin(void *region, size_t region_size, int mode) {
     }
 }
 
-void cg_trace_set_horizon(uint64_t steps) {
+void cg_trace_set_step_limit(uint64_t steps) {
     if (cg_hot && steps < cg_trace.max_path)
-        cg_hot->horizon = cg_hot->max_path = cg_trace.max_path = steps;
+        cg_hot->step_limit = cg_hot->max_path = cg_trace.max_path = steps;
 }
 
 void cg_trace_keep(cg_keeper *keep) {

@@ -31,7 +31,7 @@ bool cg_trace_init(void (*stop_early)(void));
 /* Starts a guided or labelled run that writes to region, which need not be cleared. */
 void cg_trace_begin(void *region, size_t region_size, int mode);
 /* Ends the trace that has just begun after so many steps, and its run at the next call. */
-void cg_trace_set_horizon(uint64_t steps);
+void cg_trace_set_step_limit(uint64_t steps);
 /* Shortens the path so far to the calls that have not returned, and those with events. */
 void cg_trace_drop_prelude(const uint8_t *colours, uint32_t num_blocks);
 /* Shows all that the run has written outside the program's memory. Writing it back after cg_trace_end resumes the trace. */

@@ -1,4 +1,4 @@
-// The deciding branch lies far beyond the first trace's horizon.
+// The deciding branch lies far beyond the first trace's step limit.
 // seed: AAAA
 // witness: LATE
 #include <stdlib.h>

@@ -1,4 +1,4 @@
-// Every run gets there, beyond the horizon and with no branch to announce it.
+// Every run gets there, beyond the step limit and with no branch to announce it.
 // witness: A
 #include <stdlib.h>
 

@@ -1,4 +1,4 @@
-package compiler
+package toolchain
 
 import (
 	"fmt"
@@ -21,7 +21,7 @@ func NetworkLibrary() (string, error) {
 	}
 	folder := filepath.Dir(objects.Runtime)
 	library := filepath.Join(folder, "libcolorgo_network.so")
-	if isFile(library) {
+	if _, err := os.Stat(library); err == nil {
 		return library, nil
 	}
 	sources, err := filepath.Glob(filepath.Join(folder, "c", "socket", "*.c"))

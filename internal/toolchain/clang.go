@@ -1,4 +1,5 @@
-package compiler
+// Package toolchain finds clang, and builds the part of the runtime that plain programs need.
+package toolchain
 
 import (
 	"errors"
