@@ -63,12 +63,15 @@ func (t *tracer) traceCall(inst value.User) (finish func()) {
 		return func() {}
 	}
 	call, _ := ir.CallOf(inst)
-	if callee := directCallee(inst); callee != nil && t.functionOf[callee] == nil && !t.hasModel(inst) && isSink(callee.GlobalName) {
+	callee := directCallee(inst)
+	// Aiming redirects a call to its model, so this is asked first.
+	mayBeOutside := callee != nil && t.functionOf[callee] == nil && !t.hasModel(inst)
+	if mayBeOutside && isSink(callee.GlobalName) {
 		return func() {}
 	}
 	tag := t.aim(inst)
 	passed := t.passArguments(call, tag)
-	if callee := directCallee(inst); callee != nil && t.functionOf[callee] == nil && !t.hasModel(inst) && !isMustTail(inst) {
+	if mayBeOutside && !isMustTail(inst) {
 		passed = t.watchPointers(call, tag) || passed
 	}
 	if isMustTail(inst) && t.variadicImage != nil { // a thunk hands on what it was given
