@@ -20,7 +20,9 @@ func TestWatchedRunsLogComparisons(t *testing.T) {
 			t.Parallel()
 			s, input := r.build(t, source), bytes.Repeat([]byte{1}, 64)
 			s.SetWatching(true)
-			s.run(t, input, executor.Traced)
+			if result := s.run(t, input, executor.Traced); result.Outcome != executor.Exited {
+				t.Fatalf("the run ends with %+v", result)
+			}
 			watched, events := s.Trace(), len(s.Trace().Events)
 			at := func(name string) trace.Comparison {
 				line := linesWith(t, source, "// "+name)[0]

@@ -9,6 +9,7 @@ static int cell(int i) { return cells[i]; } // result
 
 static void test(void) {
     int count = 0;
+    mix(strnlen((const char *)in, 8)); /* a model is lent labelled memory, and is no outside code */
     for (int i = 0; i < 5; i++)
         if (in[i])
             count++;
