@@ -82,9 +82,10 @@ func (c *Config) describeParts(paths []string) []byte {
 	}
 	for i, part := range c.Parts {
 		name := part.Name
-		if part.Kind == input.File {
+		switch part.Kind {
+		case input.File:
 			name = paths[i]
-		} else if part.Kind == input.Option {
+		case input.Option:
 			name, _, _ = strings.Cut(strings.Fields(name)[0], input.Mark)
 		}
 		declarations[i] = declaration{Kind: uint32(slices.Index(partKinds, part.Kind)), Name: store(name), Room: uint32(max(part.Room(), 0))}

@@ -12,11 +12,11 @@ import (
 	"github.com/colorgo/colorgo/internal/trace"
 )
 
-// instrumented builds a file of testdata as `colorgo cc` does.
-func instrumented(t *testing.T, source string, flags ...string) Config {
+// buildPrelude builds testdata/prelude.c as `colorgo cc` does.
+func buildPrelude(t *testing.T, flags ...string) Config {
 	t.Helper()
 	program := filepath.Join(t.TempDir(), "program")
-	if status, err := compiler.Run(compiler.C, append([]string{"-g", "-O1", filepath.Join("testdata", source), "-o", program}, flags...)); status != 0 || err != nil {
+	if status, err := compiler.Run(compiler.C, append([]string{"-g", "-O1", "testdata/prelude.c", "-o", program}, flags...)); status != 0 || err != nil {
 		t.Fatalf("build: status %d, %v", status, err)
 	}
 	read, err := graph.Read(program)
@@ -34,10 +34,10 @@ func mustResume(t *testing.T, e *Executor) {
 }
 
 func TestResumedRunsEndAsWholeOnesDo(t *testing.T) {
-	stdin := instrumented(t, "prelude.c")
+	stdin := buildPrelude(t)
 	file := stdin
 	file.Args = []string{"@@"}
-	for name, config := range map[string]Config{"stdin": stdin, "file": file, "harness": instrumented(t, "prelude.c", "-DHARNESS", "-fsanitize=fuzzer")} {
+	for name, config := range map[string]Config{"stdin": stdin, "file": file, "harness": buildPrelude(t, "-DHARNESS", "-fsanitize=fuzzer")} {
 		t.Run(name, func(t *testing.T) {
 			whole, resumed := start(t, config), start(t, config)
 			defer whole.Close() // the first clean-up expects no process at all
@@ -72,7 +72,7 @@ func wantSameAfterPrelude(t *testing.T, got, want *trace.Trace) {
 }
 
 func TestAStaleCheckpointIsDropped(t *testing.T) {
-	e := start(t, instrumented(t, "prelude.c", "-DSTAMPED"))
+	e := start(t, buildPrelude(t, "-DSTAMPED"))
 	mustResume(t, e)
 	time.Sleep(250 * time.Millisecond)
 	wantEnding(t, "from the old checkpoint", run(t, e, "seed", Lean), Exited, 1)
@@ -85,7 +85,7 @@ func TestAStaleCheckpointIsDropped(t *testing.T) {
 }
 
 func TestInputsOfSeveralPartsAreNotResumed(t *testing.T) {
-	config := instrumented(t, "prelude.c")
+	config := buildPrelude(t)
 	config.Parts = input.Layout{{Kind: input.Variable, Name: "MODE"}}
 	if resumes, err := start(t, config).TryResuming(config.Parts.Of([]byte("seed"))); resumes || err != nil {
 		t.Errorf("TryResuming = %v, %v", resumes, err)

@@ -96,7 +96,7 @@ func (w *Rewriter) operand(t *Text) (first, last int) {
 	first = w.find(t, func(i int) bool {
 		before, class := t.ClassAt(i-1), t.Tokens[i].Class
 		attached := i > 0 && t.Tokens[i-1].End == t.Tokens[i].Start
-		return class.startsOperand() && before != '.' && !(before.endsOperand() && attached)
+		return class.startsOperand() && before != '.' && (!before.endsOperand() || !attached)
 	})
 	if first < 0 {
 		return -1, -1

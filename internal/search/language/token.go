@@ -139,9 +139,10 @@ func scan(text []byte) (class Class, length int) {
 // scanQuoted takes a quote that its line does not close for punctuation.
 func scanQuoted(text []byte) (Class, int) {
 	for at := 1; at < len(text) && text[at] != '\n'; at++ {
-		if text[at] == text[0] {
+		switch text[at] {
+		case text[0]:
 			return Quoted, at + 1
-		} else if text[at] == '\\' {
+		case '\\':
 			at++
 		}
 	}

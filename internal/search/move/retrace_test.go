@@ -36,7 +36,7 @@ func budgets(m Move, r *Request, attempts int) (list []int) {
 
 func TestRetraceAsksMoreSeldomAndForMore(t *testing.T) {
 	got := budgets(newRetrace(), thinned(t, false), 5)
-	if !(0 < got[0] && got[0] < got[1] && got[2] == 0 && got[1] < got[3] && got[4] == 0) {
+	if got[0] <= 0 || got[1] <= got[0] || got[2] != 0 || got[3] <= got[1] || got[4] != 0 {
 		t.Errorf("the budgets are %v", got)
 	}
 }
