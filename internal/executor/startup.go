@@ -43,6 +43,9 @@ func (e *Executor) launchServer() (err error) {
 	return err
 }
 
+// Restart gives the next run a new process.
+func (e *Executor) Restart() { e.dropServer() }
+
 func (e *Executor) dropServer() {
 	if e.server != nil {
 		e.server.stop()

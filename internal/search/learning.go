@@ -64,18 +64,20 @@ func (j *job) readWords(e *corpus.Entry) {
 	if r == nil {
 		return
 	}
-	var image executor.Image
-	for _, steps := range []int{r.FirstRead() + 1, schedule.LongTrace} {
-		var err error
-		j.allow(e.Case, 0, executor.Traced)
-		if image, err = j.exec.Inspect(e.Input, steps); !j.check(err) {
-			return
-		}
-		for _, data := range image.Memory {
-			j.tools.Texts.AddStrings(data)
-		}
+	words, constants := j.wordsInMemory(e, r.FirstRead())
+	if j.clock.Repeatable() { // a process's id or a canary may happen to spell a word
+		j.exec.Restart()
+		again, _ := j.wordsInMemory(e, r.FirstRead())
+		slices.Sort(again)
+		words = slices.DeleteFunc(words, func(word string) bool {
+			_, found := slices.BinarySearch(again, word)
+			return !found
+		})
 	}
-	for _, data := range image.Constants {
+	for _, word := range words {
+		j.tools.Texts.Add(word)
+	}
+	for _, data := range constants {
 		j.tools.Texts.AddStrings(data)
 	}
 	for _, token := range j.options.Dictionary {
@@ -84,6 +86,22 @@ func (j *job) readWords(e *corpus.Entry) {
 	if logging {
 		j.log(nil, "words: %q", j.tools.Texts.Words)
 	}
+}
+
+func (j *job) wordsInMemory(e *corpus.Entry, firstRead int) (words []string, constants [][]byte) {
+	var found language.Vocabulary
+	for _, steps := range []int{firstRead + 1, schedule.LongTrace} {
+		j.allow(e.Case, 0, executor.Traced)
+		image, err := j.exec.Inspect(e.Input, steps)
+		if !j.check(err) {
+			break
+		}
+		for _, data := range image.Memory {
+			found.AddStrings(data)
+		}
+		constants = image.Constants
+	}
+	return append(found.Words, found.Operators...), constants
 }
 
 // trim drops the tokens that a sample's new blocks do not need. Rewriting only adds to a text, and so would bury what matters.

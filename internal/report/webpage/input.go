@@ -17,15 +17,17 @@ const (
 
 // inputView is as much of an input as is worth showing. Its offsets are those of the flat form.
 type inputView struct {
-	Length int        `json:"length"`
-	Parts  []partView `json:"parts"`
+	Length int `json:"length"`
+	// Rows show a plain input, and Parts one of several parts.
+	Rows  []row      `json:"rows,omitzero"`
+	Parts []partView `json:"parts,omitzero"`
 	// Tested lists the bytes that a blocking condition reads.
 	Tested []int `json:"tested"`
 }
 
-// partView is a part that is present. It has no name if it is the only one that the input can have.
+// partView is a part that is present.
 type partView struct {
-	Name   string `json:"name,omitempty"`
+	Name   string `json:"name"`
 	Start  int    `json:"start"`
 	Length int    `json:"length"`
 	Rows   []row  `json:"rows"`
@@ -56,6 +58,9 @@ func newInputView(layout input.Layout, flat []byte, detail *report.Detail, block
 			shown.Rows = rowsOf(value.Content, shown.Start, detail, view.Tested)
 			view.Parts, view.Length = append(view.Parts, shown), view.Length+shown.Length
 		}
+	}
+	if len(layout) == 0 {
+		view.Rows, view.Parts = view.Parts[0].Rows, nil
 	}
 	return view
 }

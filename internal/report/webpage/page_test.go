@@ -149,7 +149,7 @@ func TestLongInputKeepsTheRowsThatMatter(t *testing.T) {
 	detail := &report.Detail{History: report.History{Edits: []report.Edit{{Offset: 1000, Length: 3000}}}}
 	blocked := &report.Blocked{Decision: report.Decision{Offsets: []int32{500, 1 << 21}}}
 	var offsets []int
-	for _, r := range newInputView(nil, make([]byte, 1<<20), detail, blocked).Parts[0].Rows {
+	for _, r := range newInputView(nil, make([]byte, 1<<20), detail, blocked).Rows {
 		offsets = append(offsets, r.Offset)
 	}
 	if diff := cmp.Diff([]int{0, 16, 32, 48, 64, 80, 496, 992, 3984}, offsets); diff != "" {

@@ -101,7 +101,7 @@ function changeRow(change, parts) {
 function inputCard(target, changes) {
   if (!target.bytes) return null;
   const { steps = 0, seed_length: seed = 0 } = target.detail ?? {};
-  const { parts } = target.bytes;
+  const { parts = [{ start: 0, ...target.bytes }] } = target.bytes;
   const size = parts[0].name ? '' : ` of ${seed.toLocaleString('en')}`;
   const origin = steps > 0 ? `${count(steps, 'step')} from a seed${size}` : 'from a seed';
   const tested = new Set(target.bytes.tested);
