@@ -165,7 +165,8 @@ func (w *Rewriter) concatenate() []byte {
 // copyLine adds a sibling of a line, often with another word.
 func (w *Rewriter) copyLine() []byte {
 	t, i := &w.text, w.below(len(w.text.Tokens))
-	start, end := Line(t.Bytes, t.Tokens[i].Start)
+	start, _ := Line(t.Bytes, t.Tokens[i].Start)
+	_, end := Line(t.Bytes, t.Tokens[i].End-1) // a quoted token may go on over an escaped newline
 	middle, rest := t.Of(i, i), bytes.TrimSuffix(t.Bytes[t.Tokens[i].End:end], []byte("\n"))
 	if t.Tokens[i].Class == Word {
 		middle = w.word(t.SlotAt(i))

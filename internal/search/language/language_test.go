@@ -106,12 +106,20 @@ func TestRewriterUsesWordsAndDonors(t *testing.T) {
 	}
 }
 
+func TestQuotedTokenOverTwoLinesIsCopiedWhole(t *testing.T) {
+	const input = "'a\\\nb'"
+	w := Rewriter{Random: rand.New(rand.NewPCG(1, 2)), text: Split([]byte(input))}
+	if got := string(w.copyLine()); got != input+"\n"+input {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestAnyBytesCanBeRewritten(t *testing.T) {
 	const alphabet = "ab1 .\"'\\(){}[],;\n=+\x00\xff"
 	random, donor := rand.New(rand.NewPCG(3, 4)), Text{}
 	w := Rewriter{Random: random, Vocabulary: &Vocabulary{}, Donor: func() *Text { return &donor }}
 	for range 20000 {
-		input := make([]byte, random.IntN(12))
+		input := make([]byte, random.IntN(24))
 		for i := range input {
 			input[i] = alphabet[random.IntN(len(alphabet))]
 		}
