@@ -100,7 +100,7 @@ type Request struct {
 type Progress struct {
 	Canary                                            uint64
 	Done, Findings, Runner, NumCovered, LibrariesUsed uint32
-	_                                                 uint32
+	PreludeMicroseconds                               uint32
 }
 
 // Result is what the runtime reports of one run.

@@ -32,6 +32,9 @@ type attempt struct {
 
 // try instruments all but the plain functions, and runs a job's back end on the result.
 func (t *translation) try(j job, plain map[string]string) attempt {
+	if err := t.ctx.Err(); err != nil { // or the search for a function to blame would go on
+		return attempt{failure: err}
+	}
 	options := t.options
 	options.Plain = plain
 	text, notices, err := instrument(t.text, options)

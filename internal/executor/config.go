@@ -5,6 +5,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/input"
@@ -56,6 +57,9 @@ type Config struct {
 
 	// Stdout, if not empty, is a file that runs append their standard output to. Only forked runs are sure to flush it.
 	Stdout string
+
+	// ProgramTime, if not nil, totals the nanoseconds of all runs. Executors may share it.
+	ProgramTime *atomic.Int64
 
 	// ForkEachRun gives each run a process of its own.
 	ForkEachRun bool

@@ -17,6 +17,8 @@ import (
 const (
 	freshAllowance = 3 * time.Second
 	startsAllowed  = 4
+	// briefAllowance stands in for both the limit and the allowance, in a brief run.
+	briefAllowance = 100 * time.Millisecond
 )
 
 // Frame is an instruction on a crashed run's stack, by its address in an ELF file.
@@ -52,6 +54,9 @@ func (e *Executor) RunAlone(path string, backtrace bool) (Alone, error) {
 	e.traceDecoded = true
 	return alone, err
 }
+
+// SetBrief has RunAlone and Confirm end a slow run soon. What it has marked by then, it has run.
+func (e *Executor) SetBrief(brief bool) { e.brief = brief }
 
 // backtrace reads the lines that rt/c/server/alone.c writes.
 func (e *Executor) backtrace() []Frame {
@@ -89,6 +94,9 @@ func (e *Executor) runFresh(path string, mode Mode, flags uint32) (Result, []byt
 	j := job{
 		mode: mode, end: 1, flags: flags | rt.RequestForkFirst | rt.RequestAllProbes | rt.RequestNoNovelty,
 		timeLimit: e.config.TimeLimit + freshAllowance + startsAllowed*e.startTime, uninterruptible: true,
+	}
+	if e.brief {
+		j.timeLimit = briefAllowance + startsAllowed*e.startTime
 	}
 	for {
 		alone, release := takeTurn(true)

@@ -31,6 +31,7 @@ type Executor struct {
 	lazyBinding bool
 	earlyStop   bool
 	watching    bool
+	brief       bool
 	stepLimit   int
 	teardown    uint32
 	// inputTouched means that a confirming run has had the input file.

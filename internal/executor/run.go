@@ -248,8 +248,10 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		e.stats.Runners++
 		send(s.commands, rt.MessageSpawn, isolation)
 	}
+	began := time.Now()
 	end, err := e.supervise(s, j)
 	end.done = int(m.progress.Done)
+	e.countTime(j, end, time.Since(began))
 	if err != nil || end.kind == serverLost {
 		s.killRunner() // or it could create more
 	}
@@ -267,6 +269,18 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		return end, e.explain(refusal)
 	}
 	return end, err
+}
+
+// countTime adds the time that the program had of a request which took so long in all.
+func (e *Executor) countTime(j job, end ending, took time.Duration) {
+	if e.config.ProgramTime == nil {
+		return
+	}
+	own := end.elapsed + time.Duration(atomic.SwapUint32(&e.memory.progress.PreludeMicroseconds, 0))*time.Microsecond
+	for i := j.first; i < min(end.done, j.end); i++ {
+		own += e.memory.result(i).Duration
+	}
+	e.config.ProgramTime.Add(int64(min(own, took)))
 }
 
 // supervise waits for the reply to a request, and holds each of its runs to the limits.

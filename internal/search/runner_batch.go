@@ -117,7 +117,7 @@ func (r *runner) examine(c *run.Case, keep bool) {
 	result.Novel = executor.NewCount // the batch has already marked it as seen
 	r.admit(c, result, executor.Guided, keep)
 	if result.Hit || result.Outcome == executor.Crashed {
-		r.settleClaimsOf(r.follow(r.decode(&r.aside, c, result)))
+		r.settleClaimsOf(r.decode(&r.aside, c, result))
 	}
 }
 

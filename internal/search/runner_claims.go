@@ -29,7 +29,11 @@ type claims struct {
 
 // toJudge describes the last run. It is valid until the next.
 func (r *runner) toJudge(last *run.Run) *verdict.Run {
-	return &verdict.Run{Result: last.Result, ProbeHit: r.exec.ProbeHit, Route: &last.Route, Cut: last.Trace.Cut, Events: last.Trace.Events}
+	judged := &verdict.Run{Result: last.Result, ProbeHit: r.exec.ProbeHit, Route: &last.Route, Cut: last.Trace.Cut, Events: last.Trace.Events}
+	if last == &r.aside {
+		judged.Follow = func() { r.follow(last) }
+	}
+	return judged
 }
 
 // settleClaimsOf settles the targets that the last run may have met, and keeps its crash.
@@ -87,7 +91,7 @@ func (r *runner) settleAll(claimed []*frontier.Target, c *run.Case, path []int32
 // confirm saves an input under the name of the first of claimed, and returns those that its replay shows.
 func (r *runner) confirm(c *run.Case, claimed ...*frontier.Target) (confirmed []*frontier.Target) {
 	r.check(r.options.Store.Try(claimed[0].Index, c.Input, func(file string) {
-		evidence := r.judge.Examine(file)
+		evidence := r.examineFile(file, claimed)
 		for _, t := range claimed {
 			switch doubt, err := evidence.Doubt(t.Target); {
 			case err != nil:
@@ -100,6 +104,23 @@ func (r *runner) confirm(c *run.Case, claimed ...*frontier.Target) (confirmed []
 		}
 	}))
 	return confirmed
+}
+
+// examineFile does not wait for the end of a slow replay that has already run all the claimed lines.
+func (r *runner) examineFile(file string, claimed []*frontier.Target) *verdict.Evidence {
+	evidence := r.judge.Examine(file)
+	if slices.ContainsFunc(claimed, func(t *frontier.Target) bool { return t.Fault != nil }) {
+		return evidence
+	}
+	r.exec.SetBrief(true)
+	doubted := slices.ContainsFunc(claimed, func(t *frontier.Target) bool {
+		doubt, _ := evidence.Doubt(t.Target) // asking again gives the error
+		return doubt != ""
+	})
+	if r.exec.SetBrief(false); doubted && evidence.TimedOut() {
+		return r.judge.Examine(file)
+	}
+	return evidence
 }
 
 // settle records the shortest input that it can soon confirm under the target's own name. That of c may have been already.
@@ -177,7 +198,7 @@ func (r *runner) runToJudge(input []byte, mode executor.Mode) *verdict.Run {
 	if !ok {
 		return nil
 	}
-	return r.toJudge(r.follow(r.decode(&r.aside, run.Seed(input), result)))
+	return r.toJudge(r.decode(&r.aside, run.Seed(input), result))
 }
 
 // within returns a function that reports whether there is still time.

@@ -19,7 +19,7 @@ const hugeTrace, hugeTraceKept = 1 << 20, time.Second
 type tracer struct {
 	// latest is the last traced run, held one that must outlive the next, and spare neither.
 	latest, held, spare *run.Run
-	// aside is for the runs that judge, which leave the latest as it is.
+	// aside is for the runs that judge, which leave the latest as it is. It has no stacks until they are asked for.
 	aside  run.Run
 	serial uint64
 	// releaseAt, if not zero, is when to give back the memory of a huge trace.

@@ -70,6 +70,7 @@ func New(options Options) (*Search, error) {
 		started: time.Now(), crashSites: map[uint64]bool{},
 	}
 	s.totals.init(move.Names(moves))
+	s.options.Run.ProgramTime = &s.totals.programTime
 	if runtime.GOMAXPROCS(0) > 1 { // most searches soon need it, and until then a core is idle
 		go s.cfg.Flow()
 	}

@@ -67,15 +67,12 @@ func (t *totals) init(moves []string) {
 
 func (t *totals) countRuns(results ...executor.Result) {
 	var outcomes [executor.TimedOut + 1]int64
-	var took time.Duration
 	for i := range results {
 		outcomes[results[i].Outcome]++
-		took += results[i].Duration
 	}
 	t.stopped.Add(outcomes[executor.Stopped])
 	t.crashes.Add(outcomes[executor.Crashed])
 	t.timeOuts.Add(outcomes[executor.TimedOut])
-	t.programTime.Add(int64(took))
 	t.executions.Add(int64(len(results)))
 }
 

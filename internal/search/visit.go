@@ -194,7 +194,11 @@ func (j *job) pursueNear() {
 		j.pursue(furthest, pursuitPlan{patience: j.patience(), bold: random.IntN(2) == 0, further: true})
 		return
 	}
-	j.pursuePick(j.guide.Affordable((*goal.Guide).PickNear))
+	pick := (*goal.Guide).PickNear
+	if random.IntN(schedule.AfreshEvery) == 0 {
+		pick = (*goal.Guide).PickAfresh
+	}
+	j.pursuePick(j.guide.Affordable(pick))
 }
 
 func (j *job) pursueOpenEdge() { j.pursuePick(j.guide.Affordable((*goal.Guide).PickOpenEdge)) }

@@ -16,12 +16,13 @@ const longestChain = 32
 // traceArrival fills in the chain of a run that got to the target.
 func traceArrival(d *report.Detail, p *graph.Program, goal *target.Target, path []int32) {
 	probeIn := map[int32]int32{}
+	first, last := int32(len(p.Blocks)), int32(0)
 	for _, probe := range goal.Place().Probes {
 		if block := p.BlockOfProbe(probe); probeIn[block] == 0 {
-			probeIn[block] = probe + 1
+			probeIn[block], first, last = probe+1, min(first, block), max(last, block)
 		}
 	}
-	isPlace := func(block int32) bool { return probeIn[block] != 0 }
+	isPlace := func(block int32) bool { return first <= block && block <= last && probeIn[block] != 0 }
 	step := slices.IndexFunc(path, isPlace)
 	if goal.Fault != nil || len(goal.Steps) > 1 || goal.Place().Strict { // the first visit need not be the one that counts
 		step = lastIndex(path, isPlace)

@@ -52,8 +52,8 @@ type blamer struct {
 	suspects []Suspect
 }
 
-// Blame returns the blocks that could make a block's branch or switch go to side,
-// or make its call through a pointer go elsewhere, the likeliest first.
+// Blame returns the blocks that could make a block go on to side, the likeliest first.
+// For a call through a pointer, side is a function's entry, or None for any other than it called.
 func (a *Analysis) Blame(block, side int32) []Suspect {
 	return a.investigate(a.inquiriesAt(block, side))
 }
@@ -94,6 +94,8 @@ func (a *Analysis) investigate(inquiries []inquiry) []Suspect {
 func (a *Analysis) wantsOf(block, side int32) []want {
 	edges := a.program.Successors(block)
 	switch end := a.program.Blocks[block].End; {
+	case end == graph.EndCall && side != graph.None && a.mayPointTo(a.operand(a.ending[block], 0), a.program.Blocks[side].Func):
+		return []want{{callee: a.program.Blocks[side].Func + 1}}
 	case end == graph.EndBranch && edges[0].To == side:
 		return []want{equalTo(0).not()}
 	case end == graph.EndBranch:
@@ -114,9 +116,13 @@ func (a *Analysis) wantsOf(block, side int32) []want {
 	}
 }
 
+func (a *Analysis) mayPointTo(value, fn int32) bool {
+	return slices.ContainsFunc(a.pointsTo[value], func(object int32) bool { return slices.Contains(a.funcsAt(object), fn) })
+}
+
 // ask queues an inquiry. chooser may be None, which keeps that of the inquiry it came from.
 func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
-	if len(b.queue) >= maxInquiries {
+	if len(b.queue) >= maxInquiries || w.callee != 0 && !b.mayPointTo(value, w.callee-1) {
 		return
 	}
 	if chooser == graph.None {

@@ -8,6 +8,8 @@ type want struct {
 	operator graph.Operator
 	bound    int64
 	negated  bool
+	// callee, unless it is zero, is one more than the function that the value should point to.
+	callee int32
 }
 
 var anyChange = want{}

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sort"
+	"sync"
 )
 
 // Program is the graph of an executable and its shared libraries, in one numbering.
@@ -19,7 +20,9 @@ type Program struct {
 	// World tells what may run besides this graph.
 	World World
 
-	global map[string]int32
+	global    map[string]int32
+	runOn     []runOn
+	runOnOnce sync.Once
 }
 
 // Name is a linked symbol.

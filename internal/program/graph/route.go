@@ -43,7 +43,16 @@ func (r *Route) Follow(p *Program, path []int32, learn func(call, fn int32)) {
 	frame, last := r.rewind(shared)
 	r.Path, r.followed = path, append(r.followed[:shared], path[shared:]...)
 	r.FrameAt = slices.Grow(r.FrameAt[:shared], len(path)-shared)[:len(path)]
+	within := p.runsOn()
 	for blocks, step := p.Blocks, shared; step < len(path); step++ {
+		if last != None {
+			for fn := within[last].from; step < len(path) && fn == within[path[step]].into; step++ {
+				r.FrameAt[step], last, fn = frame, path[step], within[path[step]].from
+			}
+			if step == len(path) {
+				break
+			}
+		}
 		block := path[step]
 		if last != None && (blocks[last].End == EndReturn || blocks[last].End == EndResume) {
 			r.Frames[frame].Return = int32(step - 1)
@@ -64,6 +73,25 @@ func (r *Route) Follow(p *Program, path []int32, learn func(call, fn int32)) {
 		}
 		r.FrameAt[step], last = frame, block
 	}
+}
+
+// runOn tells the commonest steps cheaply: a run stays in its frame if one block's from is the next one's into.
+type runOn struct{ from, into int32 }
+
+func (p *Program) runsOn() []runOn {
+	p.runOnOnce.Do(func() {
+		p.runOn = make([]runOn, len(p.Blocks))
+		for id := range p.Blocks {
+			block, on := &p.Blocks[id], &p.runOn[id]
+			if on.from, on.into = block.Func, block.Func; block.End == EndReturn || block.End == EndResume {
+				on.from = None
+			}
+			if int(p.Funcs[block.Func].Entry) == id {
+				on.into = None - 1
+			}
+		}
+	})
+	return p.runOn
 }
 
 // SharedSteps returns the length of the common beginning of two paths.

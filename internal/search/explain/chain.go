@@ -15,10 +15,12 @@ func stackPath(route *run.Run, step int32) []int32 {
 		ran[frame] = nil
 	}
 	seen := map[[2]int32]bool{}
-	for i, block := range route.Path[:step+1] {
-		key := [2]int32{route.FrameAt[i], block}
-		if blocks, onStack := ran[key[0]]; onStack && !seen[key] {
-			ran[key[0]], seen[key] = append(blocks, block), true
+	for i := int32(0); i <= step; i++ {
+		key := [2]int32{route.FrameAt[i], route.Path[i]}
+		if blocks, onStack := ran[key[0]]; !onStack {
+			i = max(i, route.Frames[key[0]].Return)
+		} else if !seen[key] {
+			ran[key[0]], seen[key] = append(blocks, key[1]), true
 		}
 	}
 	var parts [][]int32

@@ -70,7 +70,7 @@ func (e *Explainer) tryPassing(obstacle *Obstacle, r *run.Run, d *goal.Deviation
 // explainUnlabelled explains a branch whose condition has no label.
 func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.Deviation) {
 	obstacle.Cause = report.NotFromInput
-	suspects := e.Blame(r.Path[d.Step], d.To)
+	suspects := e.Blame(r.Path[d.Step], d.Side())
 	for _, suspect := range suspects {
 		if suspect.Certain || !suspects[0].Certain {
 			obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
@@ -89,7 +89,7 @@ func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.De
 func (e *Explainer) earlierTurn(r *run.Run, d goal.Deviation) *goal.Deviation {
 	const mostHops = 4
 	for range mostHops {
-		key := frontier.Key{Kind: frontier.AllSuspects, A: r.Path[d.Step], B: d.To}
+		key := frontier.Key{Kind: frontier.AllSuspects, A: r.Path[d.Step], B: d.Side()}
 		suspects := e.Blame(key.A, key.B)
 		if len(suspects) == 0 {
 			return nil

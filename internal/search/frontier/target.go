@@ -36,6 +36,8 @@ const (
 	NullSuspects
 	ZeroSuspects
 	NegativeSuspects
+	// OpenEdge is block A, for a run that comes to the branch before it.
+	OpenEdge
 )
 
 // SubTarget serves a target, which is still Distance away from it.
@@ -94,12 +96,17 @@ func blocksOf(program *graph.Program, probes []int32) []int32 {
 // Settled reports whether the search for it has ended.
 func (t *Target) Settled() bool { return t.settled.Load() }
 
-// Share is its weight against other targets.
+// Share is its weight against other targets. It falls with the branches that the corpus is still away.
 func (t *Target) Share() float64 {
-	if t.Weight <= 0 {
-		return 1
+	const farOff = 16
+	weight := t.Weight
+	if weight <= 0 {
+		weight = 1
 	}
-	return t.Weight
+	if tried := t.TriedAt.Load(); tried != 0 {
+		return weight / float64(max(1, (tried-1)/uint32(distance.BranchCost)))
+	}
+	return weight / farOff
 }
 
 // LastStep returns the index of the step that is its place.
@@ -120,7 +127,7 @@ func keepLatest[T any](list []T, item T, most int) *[]T {
 	return new(slices.Concat(list[max(0, len(list)+1-most):], []T{item}))
 }
 
-// SubTargets returns the latest few, which the caller must not change.
+// SubTargets returns the nearest and the latest few, which the caller must not change.
 func (t *Target) SubTargets() []SubTarget { return load(&t.subTargets) }
 
 // AddSubTarget remembers a sub-target, so that inputs near it get attention too.
@@ -130,6 +137,11 @@ func (t *Target) AddSubTarget(sub SubTarget) {
 	known := t.SubTargets()
 	switch i := slices.IndexFunc(known, func(other SubTarget) bool { return other.Key == sub.Key }); {
 	case i < 0:
+		if len(known) >= mostSubTargets { // a stream of far ones must not push out the one that matters
+			older := known[:mostSubTargets*3/4]
+			gone := slices.Index(older, slices.MaxFunc(older, func(a, b SubTarget) int { return int(a.Distance) - int(b.Distance) }))
+			known = slices.Concat(known[:gone], known[gone+1:])
+		}
 		t.subTargets.Store(keepLatest(known, sub, mostSubTargets))
 	case known[i] != sub:
 		known = slices.Clone(known)

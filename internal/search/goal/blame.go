@@ -36,7 +36,7 @@ func (d *Guide) Blame(from, to int32) []flow.Suspect { return d.causesOf(from, t
 // It returns the blocks that would have computed one, and the step at which the call began.
 func (d *Guide) Bypassed(r *run.Run, at *Deviation) (blocks []int32, since int32) {
 	const mostSteps = 1 << 14
-	alternatives := d.causesOf(r.Path[at.Step], at.To).Alternatives
+	alternatives := d.causesOf(r.Path[at.Step], at.Side()).Alternatives
 	for len(alternatives) > 0 {
 		fn := d.Blocks[alternatives[0]].Func
 		count := slices.IndexFunc(alternatives, func(block int32) bool { return d.Blocks[block].Func != fn })

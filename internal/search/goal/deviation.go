@@ -16,6 +16,8 @@ type Deviation struct {
 	Step int32
 	// To is the block that it should have entered, or None for a call through a pointer.
 	To int32
+	// Enters is, for such a call, the entry of the function that is nearest to the goal, or None.
+	Enters int32
 	// Edge names it on the frontier.
 	Edge     int32
 	Event    *trace.Event // nil if the choice did not depend on the input
@@ -24,6 +26,14 @@ type Deviation struct {
 	Instances []*trace.Event
 
 	priority int
+}
+
+// Side is the block to blame values for: To, or else Enters.
+func (d *Deviation) Side() int32 {
+	if d.To == graph.None {
+		return d.Enters
+	}
+	return d.To
 }
 
 // Span says where to look for deviations.
@@ -88,7 +98,25 @@ func (d *Guide) Deviations(r *run.Run, g *Goal, in Span) []Deviation {
 			}
 		}
 	}
-	return d.rank(in)
+	found := d.rank(in)
+	for i := range found {
+		if at := &found[i]; at.To == graph.None {
+			at.Enters = d.nearestCallee(along, at)
+		}
+	}
+	return found
+}
+
+func (d *Guide) nearestCallee(along *distance.Along, at *Deviation) int32 {
+	nearest, least := int32(graph.None), distance.Far
+	if analysis := d.Flow(); analysis != nil {
+		for _, fn := range analysis.Callees(at.Edge) {
+			if away := along.LocalDistance(at.Step, d.Funcs[fn].Entry); away < least {
+				nearest, least = d.Funcs[fn].Entry, away
+			}
+		}
+	}
+	return nearest
 }
 
 func (f *finder) note(edge, to, step int32, d distance.Distance, event *trace.Event) {

@@ -20,7 +20,7 @@ import (
 const (
 	// subTargetRadius bounds the colouring for a blamed block; what is farther off is not worth a detour.
 	subTargetRadius = 40 * distance.BranchCost
-	// nearRadius bounds the colouring for a target's first attempt, which must be cheap.
+	// nearRadius bounds the colouring for a target's first attempt, and for an edge that a run has come to. Both must be cheap.
 	nearRadius = 8 * distance.BranchCost
 )
 
@@ -124,6 +124,8 @@ func (d *Guide) newGoal(key frontier.Key) *Goal {
 		}
 	case frontier.Block:
 		g.sources = []distance.Source{{Block: key.A}}
+	case frontier.OpenEdge:
+		g.sources, g.radius = []distance.Source{{Block: key.A}}, nearRadius
 	default:
 		for _, suspect := range d.Blame(key.A, key.B) {
 			if suspect.Certain || key.Kind == frontier.AllSuspects {

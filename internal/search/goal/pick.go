@@ -92,6 +92,13 @@ func (d *Guide) PickNear() Pick {
 	return pick
 }
 
+// PickAfresh picks an input for the focus however far it is, the older the likelier. Those that are
+// near often share an ancestor, and with it a path that contradicts the goal.
+func (d *Guide) PickAfresh() Pick {
+	entries := d.Corpus.Entries
+	return Pick{Entry: entries[d.Random.IntN(min(len(entries), 2<<d.Random.IntN(bits.Len(uint(len(entries))))))], Near: true}
+}
+
 // PickOpenEdge picks an edge that no input has taken, and an input that comes to its branch, if it finds one.
 // The nearest way may be closed for reasons that the graph does not show, and this opens others.
 func (d *Guide) PickOpenEdge() Pick {
@@ -120,7 +127,7 @@ func (d *Guide) PickOpenEdge() Pick {
 		return Pick{}
 	}
 	d.Frontier.Edge(best).Pick()
-	return Pick{Entry: d.Corpus.Holder(sibling, d.Random), Near: true, Via: frontier.Key{Kind: frontier.Block, A: best}, Blocks: []int32{sibling}}
+	return Pick{Entry: d.Corpus.Holder(sibling, d.Random), Near: true, Via: frontier.Key{Kind: frontier.OpenEdge, A: best}, Blocks: []int32{sibling}}
 }
 
 // PickYoung holds a tournament for an input that has had few turns and is near, cheap and recent.
@@ -235,4 +242,19 @@ func (d *Guide) Worth(e *corpus.Entry) float64 {
 // leadsOn reports whether an entry's new coverage lies shortly before one of several open targets.
 func (d *Guide) leadsOn(e *corpus.Entry) bool {
 	return slices.ContainsFunc(e.Fresh, func(fresh corpus.Fresh) bool { return d.Ahead(fresh.Block) != distance.Far })
+}
+
+// AtSolvableEdge reports whether one of the last few edges before the focus depends on the input, and has yet to resist for long.
+func (d *Guide) AtSolvableEdge() bool {
+	const mostBlocks, mostFailures = 32, 1 << 10
+	blocks := d.Focus.table().Blocks
+	for _, block := range blocks[:min(len(blocks), mostBlocks)] {
+		edge := d.Frontier.Edge(block)
+		if d.Corpus.Covered[block] {
+			return false
+		} else if edge.Count(frontier.UnsatOnPath)+edge.Count(frontier.UnsatInWindow)+edge.Count(frontier.SolverTimeOut) > 0 {
+			return edge.Failures() < mostFailures
+		}
+	}
+	return false
 }

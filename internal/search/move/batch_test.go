@@ -20,6 +20,23 @@ func TestGenerationalFlipsTheNearestFirst(t *testing.T) {
 	wantInputs(t, m, r)
 }
 
+func TestGenerationalTriesEachKeyOfATable(t *testing.T) {
+	flips := func(key func(round uint64) uint64) int {
+		b := runtest.New(loop(), "\x00")
+		for round := range uint64(20) {
+			b.Enter(0).Branch(b.Equal(b.Byte(0), key(round))).Enter(1)
+		}
+		r := newRequest(t, loop(), 3, b.Enter(0, 2, 4).Run())
+		r.Pick.Entry.Took.Store(1)
+		inputs, _ := propose(newGenerational(), r)
+		return len(inputs)
+	}
+	table, counter := flips(func(round uint64) uint64 { return 3 + 7*round }), flips(func(round uint64) uint64 { return 1 + round })
+	if table != 20 || counter >= 10 {
+		t.Errorf("%d flips for the keys of a table, and %d for a counter", table, counter)
+	}
+}
+
 func TestCalleesEnumeratesATableOnce(t *testing.T) {
 	b := runtest.New(gates(), "\x00")
 	b.Enter(0).Branch(b.With(rt.OpULt, b.Byte(0), 3))

@@ -11,17 +11,18 @@ import (
 func blame(r *Request, p *Proposal) {
 	d := r.Edge
 	block := r.From.Path[d.Step]
-	suspects := r.Blame(block, d.To)
+	suspects := r.Blame(block, d.Side())
 	if len(suspects) == 0 || !suspects[0].Certain && usually(r) || r.Bold && r.oneIn(4) {
 		if blocks, since := r.Bypassed(r.From, d); len(blocks) > 0 {
 			p.SubTarget, p.Since, p.Before = frontier.Key{Kind: frontier.Block, A: blocks[r.Random.IntN(len(blocks))]}, since, d.Step
 			return
 		}
 	}
-	if len(suspects) == 0 {
+	// What computes a labelled value has mostly run already.
+	if len(suspects) == 0 || d.Event != nil && !suspects[0].Certain && r.Bold && !r.oneIn(4) {
 		return
 	}
-	p.SubTarget = frontier.Key{Kind: frontier.AllSuspects, A: block, B: d.To}
+	p.SubTarget = frontier.Key{Kind: frontier.AllSuspects, A: block, B: d.Side()}
 	draw := 0
 	if r.Bold {
 		draw = r.Random.IntN(4)

@@ -18,12 +18,18 @@ func flipRecent(r *Request, p *Proposal) {
 		step = r.Visits[0]
 	}
 	events := r.From.Trace.Events[:r.From.FirstEventAt(step)]
-	skip, left := 0, attempts
+	skip, left, lengths := 0, attempts, 0
 	if r.Bold {
 		skip = r.Random.IntN(1 << r.Random.IntN(5))
 	}
 	for i := len(events) - 1; i >= 0 && left > 0; i-- {
 		event := &events[i]
+		span := r.From.Trace.Span(event.Label)
+		if span.First > span.Last && run.IsCondition(event) {
+			if lengths++; lengths > attempts { // a loop that copies the input tests its length for each byte
+				continue
+			}
+		}
 		if !run.IsCondition(event) {
 			continue
 		} else if skip--; skip >= 0 {

@@ -20,12 +20,16 @@ import (
 // contextBits sizes the table of edges in context. A collision only skips a flip.
 const contextBits = 23
 
+// longestTable bounds the entries of a table that are tried one by one.
+const longestTable = 256
+
 // Ranks are distances plus these.
 const (
-	rankKnownEdge = 12 * int(distance.BranchCost)
-	rankPin       = 16 * int(distance.BranchCost)
-	rankSampled   = 24 * int(distance.BranchCost)
-	farthestRank  = 32 * distance.BranchCost
+	rankTableEntry = 2 * int(distance.BranchCost)
+	rankKnownEdge  = 12 * int(distance.BranchCost)
+	rankPin        = 16 * int(distance.BranchCost)
+	rankSampled    = 24 * int(distance.BranchCost)
+	farthestRank   = 32 * distance.BranchCost
 )
 
 // generational flips each branch of a run that may lead to new coverage, as SAGE's generational search does.
@@ -34,7 +38,8 @@ type generational struct {
 	// seen has a bit for each edge that has been taken or tried, in each
 	// calling context and for each bucket of times round its loop.
 	seen       []uint64
-	rounds     []uint32 // by block: how often it has decided in this trace
+	rounds     []uint32      // by block: how often it has decided in this trace
+	latest     []trace.Label // by block: its last condition, if it has had a round
 	candidates []candidate
 }
 
@@ -73,6 +78,7 @@ func (g *generational) Propose(r *Request, p *Proposal) {
 	const fewestFlips, mostFlips = 16, 1024
 	if g.seen == nil {
 		g.seen, g.rounds = make([]uint64, 1<<contextBits/64), make([]uint32, len(r.Blocks))
+		g.latest = make([]trace.Label, len(r.Blocks))
 	}
 	e := r.Pick.Entry
 	e.Generations.Add(1)
@@ -105,6 +111,7 @@ func (g *generational) findCandidates(r *Request) {
 		}
 		g.rounds[t.Path[event.Step]]++
 		g.findCandidatesAt(r, event, r.Bold && r.Random.IntN(len(t.Events)) < sampled)
+		g.latest[t.Path[event.Step]] = event.Label
 	}
 	for i := range t.Events {
 		g.rounds[t.Path[t.Events[i].Step]] = 0
@@ -115,6 +122,10 @@ func (g *generational) findCandidates(r *Request) {
 func (g *generational) findCandidatesAt(r *Request, event *trace.Event, sampled bool) {
 	block, taken := r.From.Path[event.Step], r.From.Path[event.Step+1]
 	callers, round := r.From.Context(event.Step), g.rounds[block]
+	rankIfKnown := rankKnownEdge
+	if key, ok := tableKey(&r.From.Trace, event.Label, g.latest[block]); ok && round > 1 && round <= longestTable {
+		callers, round, rankIfKnown = uint32(key*0x9e3779b97f4a7c15>>32), 1, rankTableEntry // each entry is an edge of its own
+	}
 	offer := func(to, edge int32, rank int) {
 		context := inContext(edge, callers, round)
 		if g.knows(context) {
@@ -145,11 +156,26 @@ func (g *generational) findCandidatesAt(r *Request, event *trace.Event, sampled 
 			continue
 		}
 		if previous = to; r.Corpus.Covered[to] {
-			offer(to, to, rankKnownEdge)
+			offer(to, to, rankIfKnown)
 		} else {
 			offer(to, to, frontier.Priority(0, r.Frontier.Edge(to).Failures(), 2))
 		}
 	}
+}
+
+// tableKey returns what a loop compares some bytes with, if last time it compared them with another key. A counter is no key.
+func tableKey(t *trace.Trace, condition, previous trace.Label) (key uint64, ok bool) {
+	const widestKey = 8
+	if op := t.Op(condition); op != rt.OpEq && op != rt.OpNe {
+		return 0, false
+	}
+	if a, b, _ := t.Operands(condition); a != 0 && b != 0 {
+		return 0, false
+	}
+	span, before := t.Span(condition), t.Span(previous)
+	key = t.Constant(condition)
+	return key, span.First <= span.Last && span.Last-span.First < widestKey && span.First == before.First && span.Last == before.Last &&
+		key != t.Constant(previous) && (key-t.Constant(previous)+1 > 2 || key > longestTable)
 }
 
 func flip(r *Request, p *Proposal, c *candidate) {

@@ -4,8 +4,10 @@ import "time"
 
 // The weight that each activity keeps when it finds nothing. The rest follows the recent yield.
 const (
-	VisitFloor      = 0.3
-	PursueFloor     = 0.25
+	VisitFloor  = 0.3
+	PursueFloor = 0.25
+	// LastBranchFloor adds to that while only a branch on the input is left. Such work brings no coverage until it succeeds.
+	LastBranchFloor = 1.25
 	OtherEdgesFloor = 0.1
 	// EachTargetFloor is high, since the activity soon runs out of targets that have come nearer.
 	EachTargetFloor   = 0.5
@@ -34,6 +36,8 @@ const (
 	FurtherPatience = 4
 	// Such a pursuit is resumed one time in two, and after each ResumesPerStep of them, one time in three, four and so on.
 	ResumesPerStep = 8
+	// One pursuit in AfreshEvery starts from an input that need not be near.
+	AfreshEvery = 5
 	// TriesPerMove bounds the deviations examined for one move.
 	TriesPerMove = 24
 	// MostNestedSubTargets bounds sub-targets that serve sub-targets.

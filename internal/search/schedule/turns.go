@@ -14,7 +14,7 @@ type Contender interface {
 type Turns[T Contender] struct {
 	current T
 	since   time.Duration
-	had     map[T]float64
+	had     map[T]time.Duration
 }
 
 // Next returns the target to work on. A turn lasts at least length. Among equals, the first from open[first] on goes next.
@@ -24,14 +24,15 @@ func (t *Turns[T]) Next(open []T, first int, now, length time.Duration) T {
 		return t.current
 	}
 	if t.had == nil {
-		t.had = map[T]float64{}
+		t.had = map[T]time.Duration{}
 	}
 	if t.current != none {
-		t.had[t.current] += (now - t.since).Seconds() / t.current.Share()
+		t.had[t.current] += now - t.since
 	}
+	due := func(c T) float64 { return (t.had[c] + length).Seconds() / c.Share() }
 	for i := range open {
 		next := open[(first+i)%len(open)]
-		if t.current == none || !next.Settled() && (t.current.Settled() || t.had[next] < t.had[t.current]) {
+		if t.current == none || !next.Settled() && (t.current.Settled() || due(next) < due(t.current)) {
 			t.current = next
 		}
 	}

@@ -54,6 +54,11 @@ func (e *Evidence) Result() (executor.Result, error) {
 	return result, e.err
 }
 
+// TimedOut reports whether a run that has been needed so far was ended by its limit.
+func (e *Evidence) TimedOut() bool {
+	return e.replayed != nil && e.replayed.Outcome == executor.TimedOut || e.guided != nil && e.guided.Outcome == executor.TimedOut
+}
+
 // Crashes reports whether the replay crashes. It must do so twice, since a crash may hang on an address or a race.
 func (e *Evidence) Crashes() (bool, error) {
 	crashes := e.crashesTwice()

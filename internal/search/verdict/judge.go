@@ -70,11 +70,11 @@ func (p *processes) Guide(path string) (*Run, []byte, error) {
 		return nil, nil, err
 	}
 	hit, trace := p.exec.ProbesHit(), p.exec.Trace()
-	run := &Run{Result: result, Route: &graph.Route{}, Cut: trace.Cut}
+	run := &Run{Result: result, Route: &graph.Route{Path: slices.Clone(trace.Path)}, Cut: trace.Cut}
 	run.ProbeHit = func(probe int32) bool {
 		_, found := slices.BinarySearch(hit, probe)
 		return found
 	}
-	run.Route.Follow(p.program, slices.Clone(trace.Path), nil)
+	run.Follow = func() { run.Route.Follow(p.program, run.Route.Path, nil) }
 	return run, stderr, nil
 }

@@ -14,6 +14,8 @@ type Run struct {
 	executor.Result
 	ProbeHit func(probe int32) bool
 	Route    *graph.Route
+	// Follow, unless it is nil, has yet to give the route its stacks. Most verdicts need none.
+	Follow func()
 	// Cut means that the route lacks the run's end.
 	Cut bool
 	// Events is empty unless the run was traced.
@@ -25,7 +27,15 @@ func (r *Run) Stack() []int32 {
 	if len(r.Route.Path) == 0 {
 		return nil
 	}
-	return r.Route.Stack(int32(len(r.Route.Path) - 1))
+	return r.stackAt(int32(len(r.Route.Path) - 1))
+}
+
+func (r *Run) stackAt(step int32) []int32 {
+	if r.Follow != nil {
+		r.Follow()
+		r.Follow = nil
+	}
+	return r.Route.Stack(step)
 }
 
 // ranOnce reports whether the path's last block is not also earlier on it, so that its probes show how far it got.
@@ -95,7 +105,7 @@ func (j *Judge) nextVisit(step *target.Step, r *Run, after position) position {
 	}
 	slices.Sort(blocks)
 	for at, path := after.step, r.Route.Path; int(at) < len(path); at++ {
-		if _, holds := slices.BinarySearch(blocks, path[at]); !holds || step.Strict && !followsChain(r.Route.Stack(at), step.Calls) {
+		if _, holds := slices.BinarySearch(blocks, path[at]); !holds || step.Strict && !followsChain(r.stackAt(at), step.Calls) {
 			continue
 		}
 		block := &j.program.Blocks[path[at]]

@@ -146,7 +146,7 @@ struct cg_progress {
     uint32_t runner;         /* its process id */
     uint32_t num_covered;    /* by the last run */
     uint32_t libraries_used; /* bytes of paths, each ended by a zero */
-    uint32_t unused;
+    uint32_t prelude_microseconds; /* added to; a result leaves them out */
 };
 
 struct cg_result {

@@ -112,6 +112,7 @@ static void resume_run(void) {
 }
 
 void cg_end_prelude(const ucontext_t *context) {
+    cg_control.progress->prelude_microseconds += cg_run_age() / 1000;
     cg_first_use_end();
     uintptr_t heap_end = cg_guard_only_heap();
     /* A resumed run would not set the probe. */
