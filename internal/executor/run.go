@@ -240,6 +240,7 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		m.request.Flags |= requestMustFinish
 	}
 	s.onChange = func() { m.heed(&s.files.changes) }
+	began := time.Now()
 	if s.hasRunner {
 		send(s.requests, rt.MessageRun, m.request.Sequence)
 	} else {
@@ -248,7 +249,6 @@ func (e *Executor) exchange(s *server, j job, isolation uint32) (ending, error) 
 		e.stats.Runners++
 		send(s.commands, rt.MessageSpawn, isolation)
 	}
-	began := time.Now()
 	end, err := e.supervise(s, j)
 	end.done = int(m.progress.Done)
 	e.countTime(j, end, time.Since(began))

@@ -168,6 +168,9 @@ func (l *Lifter) overlaps(first, last int32) bool {
 	if l.allBytes {
 		return first <= last
 	}
+	if len(l.offsets) == 0 || last < l.offsets[0] || first > l.offsets[len(l.offsets)-1] {
+		return false
+	}
 	i, _ := slices.BinarySearch(l.offsets, first)
 	return i < len(l.offsets) && l.offsets[i] <= last
 }

@@ -181,7 +181,7 @@ func tableKey(t *trace.Trace, condition, previous trace.Label) (key uint64, ok b
 func flip(r *Request, p *Proposal, c *candidate) {
 	t, origin := &r.From.Trace, Origin{Step: c.event.Step, To: c.to}
 	wanted, open := r.solver().Toward(c.event, c.to), c.to != graph.None && !r.Corpus.Covered[c.to]
-	if open {
+	if wanted.Quick = !open; open {
 		edge := r.Frontier.Edge(c.to)
 		wanted.MayShrink, wanted.Failures = true, edge.Failures()/4
 		edge.Attempt()

@@ -54,7 +54,7 @@ func (s *Solver) SolveWide(wanted Goal) Answer {
 func (s *Solver) solve(wanted Goal, scale, rounds int) Answer {
 	within := scope{length: s.open(wanted, scale), scale: scale, keep: allConditions}
 	answer := s.ask(wanted, within)
-	for round := 0; answer.Input == nil; round++ {
+	for round := 0; answer.Input == nil && !wanted.Quick; round++ {
 		wider, length := s.tieIn(wanted.Locked, within)
 		if length = length || within.length || s.trace.Span(wanted.Event.Label).Length; !wider && length == within.length {
 			if answer.Outcome == UnsatInWindow && !s.cutShort {
@@ -89,6 +89,17 @@ func (s *Solver) settleWindow(locked []int32) {
 	})
 }
 
+// mergeWindow is settleWindow for when the first so many offsets are settled. Most of the others are among them.
+func (s *Solver) mergeWindow(settled int, locked []int32) {
+	added := slices.DeleteFunc(s.offsets[settled:], func(offset int32) bool {
+		_, known := slices.BinarySearch(s.offsets[:settled], offset)
+		return known
+	})
+	if s.offsets = s.offsets[:settled+len(added)]; len(added) > 0 {
+		s.settleWindow(locked)
+	}
+}
+
 // tieIn adds the bytes of the last query's conditions. It reports whether a query that lets
 // concretised values move would now be a different one, and whether the length is involved.
 func (s *Solver) tieIn(locked []int32, last scope) (wider, length bool) {
@@ -102,13 +113,13 @@ func (s *Solver) tieIn(locked []int32, last scope) (wider, length bool) {
 		// A byte that was merely read in bounds does not tie the goal to the length.
 		span := s.trace.Span(event.Label)
 		length = length || span.Length && (span.First != span.Last || span.Size > 8)
-		switch {
+		switch settled := len(s.offsets); {
 		case span.First >= span.Last:
 		case len(s.offsets) >= last.scale*maxWindow:
 			s.cutShort = true
 		default:
 			s.offsets = s.window(s.offsets, event.Label, 1)
-			s.settleWindow(locked)
+			s.mergeWindow(settled, locked)
 		}
 	}
 	return wider || len(s.offsets) > before, length

@@ -20,8 +20,8 @@ import (
 const (
 	// liftBudget bounds the records in one query.
 	liftBudget = 3000
-	// maxPoolNodes is when a trace's expressions are dropped, to be lifted again if needed.
-	maxPoolNodes = 1 << 18
+	// maxPoolNodes is when a trace's expressions are dropped, to be lifted again if needed. More would not stay in the processor's cache.
+	maxPoolNodes = 1 << 13
 	// firstBudget is a solver's work for a first attempt. It doubles as attempts on one edge fail.
 	firstBudget = solvers.DefaultBudget / 8
 )
@@ -34,6 +34,8 @@ type Goal struct {
 	Locked []int32
 	// MayShrink allows the input to be cut short. That flips any read, and seldom gains anything.
 	MayShrink bool
+	// Quick keeps to the condition's own bytes, for a goal that is not worth a second query.
+	Quick bool
 	// Failures is how often this has been tried in vain, which earns it more of the solver's work.
 	Failures uint32
 }
