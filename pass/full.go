@@ -111,13 +111,16 @@ func (t *tracer) traceBlock(block *llir.Block) {
 		t.enterBlock()
 	}
 	probe := t.graph.Blocks[t.blockID()].FirstLine
-	for _, inst := range body {
-		if t.isMarker(inst) {
-			t.setProbe(probe)
-			probe++
-		} else {
-			t.traceInstruction(inst)
+	for i, ahead := 0, 0; i < len(body); i++ {
+		if !t.isMarker(body[i]) {
+			t.traceInstruction(body[i])
+			continue
 		}
+		if ahead == 0 {
+			ahead = t.linesThatMustFollow(body[i:])
+			t.setProbes(probe, ahead)
+		}
+		probe, ahead = probe+1, ahead-1
 	}
 	t.passPhiLabels()
 	t.traceTerminator()

@@ -1,6 +1,8 @@
 package pass
 
 import (
+	"strings"
+
 	llir "github.com/llir/llvm/ir"
 	"github.com/llir/llvm/ir/types"
 	"github.com/llir/llvm/ir/value"
@@ -107,8 +109,37 @@ func (t *tracer) passPathLength(length value.Value, successors []*llir.Block) {
 	}
 }
 
-func (t *tracer) setProbe(probe int32) {
-	t.printf("movq %s,%%r11\nmovb $$1,%d(%%r11)", t.moduleField(moduleProbes), probe)
+// linesThatMustFollow counts the lines that begin before the first instruction that may crash.
+func (t *tracer) linesThatMustFollow(insts []llir.Instruction) (lines int) {
+	for _, inst := range insts {
+		if t.isMarker(inst) {
+			lines++
+			continue
+		}
+		switch inst.(type) {
+		case *llir.InstAdd, *llir.InstSub, *llir.InstMul, *llir.InstAnd, *llir.InstOr, *llir.InstXor, *llir.InstShl, *llir.InstLShr,
+			*llir.InstAShr, *llir.InstICmp, *llir.InstSelect, *llir.InstGetElementPtr, *llir.InstBitCast, *llir.InstTrunc,
+			*llir.InstZExt, *llir.InstSExt, *llir.InstPtrToInt, *llir.InstIntToPtr:
+		default:
+			if !strings.HasPrefix(calleeName(inst), "llvm.dbg.") {
+				return lines
+			}
+		}
+	}
+	return lines
+}
+
+// setProbes sets several in one store where it can.
+func (t *tracer) setProbes(first int32, count int) {
+	t.printf("movq %s,%%r11", t.moduleField(moduleProbes))
+	for _, store := range []struct {
+		size int
+		text string
+	}{{4, "movl $$0x01010101"}, {2, "movw $$0x0101"}, {1, "movb $$1"}} {
+		for ; count >= store.size; first, count = first+int32(store.size), count-store.size {
+			t.printf("%s,%d(%%r11)", store.text, first)
+		}
+	}
 }
 
 func (t *tracer) moduleField(offset int) string { return t.symbolAt(t.tables.descriptor, offset) }

@@ -73,6 +73,17 @@ func TestOnlyARecordIsFurther(t *testing.T) {
 	}
 }
 
+func TestANearSubTargetOutlastsFarOnes(t *testing.T) {
+	goal, near := &Target{}, SubTarget{Key: Key{Kind: AllSuspects}, Distance: 8}
+	goal.AddSubTarget(near)
+	for block := range int32(4 * mostSubTargets) {
+		goal.AddSubTarget(SubTarget{Key: Key{Kind: Block, A: block}, Distance: 99})
+	}
+	if subs := goal.SubTargets(); len(subs) != mostSubTargets || subs[0] != near {
+		t.Errorf("got %v", subs)
+	}
+}
+
 func TestOnlyTheLatestSubTargetsAreKept(t *testing.T) {
 	goal := newFrontier(1).Targets[0]
 	for block := range int32(2 * mostSubTargets) {
