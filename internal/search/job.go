@@ -174,6 +174,7 @@ func (j *job) activities() schedule.Shares {
 	add("each target", schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTarget)
 	add("pursue", schedule.PursueFloor, nil, j.pursueNear)
 	add("last branch", schedule.LastBranchFloor, j.guide.AtSolvableEdge, j.pursueNear)
+	add("sub-targets met", schedule.PartialFloor, j.Frontier.HasPartials, j.pursuePartial)
 	add("other edges", schedule.OtherEdgesFloor, nil, j.pursueOpenEdge)
 	add("watch", schedule.WatchFloor, j.watchIsDue, j.watchEdge)
 	if slices.ContainsFunc(j.moves, func(m listedMove) bool { return m.NeedsSamples }) {

@@ -2,6 +2,7 @@ package search
 
 import (
 	"hash/maphash"
+	"slices"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/program/distance"
@@ -25,6 +26,8 @@ type pursuitPlan struct {
 	// further means that the last move went round its loop more often than any run before. A counter
 	// or a check that passes once more may be all that is lacking, so the next move goes on with that.
 	further bool
+	// met, unless it is zero, is one more than the block at which the run meets a sub-target. It must go on doing so.
+	met int32
 }
 
 // pursuit is a chain of inputs, each made from the run of the one before.
@@ -51,6 +54,8 @@ type pursuit struct {
 	detour int
 	// diverged means that the last move left the path before the branch that it was made for.
 	diverged bool
+	// nearer means that it made the nearest run yet among those that meet the sub-target.
+	nearer bool
 
 	tried   map[uint64]bool // inputs
 	flipped map[[2]int32]bool
@@ -109,7 +114,7 @@ func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
 		if p.further {
 			plan.target.Furthest.Store(p.current.Case)
 		}
-		if novel || p.further {
+		if novel || p.further || p.nearer {
 			stale, lastGain = -1, j.clock.Now()
 		}
 	}
@@ -118,7 +123,7 @@ func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
 // advance makes one move, or steps back to the best input so far. It reports whether that found something new.
 func (p *pursuit) advance() (novel, ok bool) {
 	next, ok := p.untilInput(p.choose)
-	if p.further = false; !ok {
+	if p.further, p.nearer = false, false; !ok {
 		return false, p.current != nil && p.current.Case != p.best.Case && p.retreat()
 	}
 	if novel, ok = p.take(next); !ok {
@@ -144,6 +149,7 @@ func (p *pursuit) survey() {
 	r := p.current
 	if p.via != nil {
 		if arrived := p.guide.Arrival(r, p.via, 0); arrived != graph.None {
+			p.meet(p.via, arrived)
 			p.via, p.subTargets, p.floor, p.best = nil, nil, arrived, nearest{}
 		}
 	}
@@ -163,9 +169,21 @@ func (p *pursuit) survey() {
 		p.distance = min(p.distance, p.along.LocalDistance(step, r.Path[step]))
 	}
 	p.distance = p.distance.Plus(distance.Distance(perStage * min(stagesLeft, mostStages)))
+	if p.met != 0 && !slices.Contains(r.Path, p.met-1) {
+		p.distance = p.distance.Plus(perStage)
+	} else if p.met != 0 && p.distance != distance.Far {
+		p.nearer = p.Frontier.NotePartial(frontier.Partial{Target: p.target, Block: p.met - 1, Case: r.Case, Distance: p.distance})
+	}
 	if p.best.Case == nil || p.distance <= p.best.distance {
 		p.best = nearest{Case: r.Case, distance: p.distance, floor: p.floor}
 		p.hold(r)
+	}
+}
+
+// meet measures from now on only the runs that meet a sub-target, as the current one does at a step.
+func (p *pursuit) meet(sub *goal.Goal, step int32) {
+	if kind := sub.Key.Kind; p.met == 0 && (p.via == nil || p.via == sub) && p.only == nil && (kind == frontier.Block || kind == frontier.CertainSuspects) {
+		p.met, p.best, p.detour = p.current.Path[step]+1, nearest{}, 0
 	}
 }
 

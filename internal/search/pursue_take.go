@@ -129,7 +129,9 @@ func (p *pursuit) repair(plan, locked []int32) (novel, ok bool) {
 func (p *pursuit) dropSubTargetsMet() {
 	for i, sub := range p.subTargets {
 		if arrived := p.guide.Arrival(p.current, sub, p.floor); arrived != graph.None {
-			p.subTargets, p.floor = p.subTargets[:i], arrived
+			if p.subTargets, p.floor = p.subTargets[:i], arrived; i == 0 && p.bold {
+				p.meet(sub, arrived)
+			}
 			return
 		}
 	}

@@ -201,6 +201,12 @@ func (j *job) pursueNear() {
 	j.pursuePick(j.guide.Affordable(pick))
 }
 
+func (j *job) pursuePartial() {
+	if partial, ok := j.Frontier.NextPartial(j.guide.Random); ok {
+		j.pursue(partial.Case, pursuitPlan{target: partial.Target, patience: j.patience(), bold: true, met: partial.Block + 1}, partial.Block)
+	}
+}
+
 func (j *job) pursueOpenEdge() { j.pursuePick(j.guide.Affordable((*goal.Guide).PickOpenEdge)) }
 
 func (j *job) pursuePick(pick goal.Pick) {

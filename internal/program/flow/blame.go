@@ -198,6 +198,9 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 }
 
 func (b *blamer) followLoad(q inquiry) {
+	if q.remote && q.want.callee == 0 { // it copies, and may not have run
+		b.suspect(q, false)
+	}
 	written := false
 	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
 		known := b.read[reading{object, q.want}] || len(b.queue) >= maxInquiries

@@ -110,9 +110,10 @@ func Priority(d distance.Distance, turns uint32, penalty distance.Distance) int 
 
 // Frontier is safe for concurrent use.
 type Frontier struct {
-	Targets []*Target
-	edges   []Edge
-	settled atomic.Int32
+	Targets  []*Target
+	edges    []Edge
+	settled  atomic.Int32
+	partials partials
 }
 
 // Edge returns the record of the edge into a block.
