@@ -1,6 +1,7 @@
 package search
 
 import (
+	"cmp"
 	"hash/maphash"
 	"slices"
 	"time"
@@ -69,6 +70,8 @@ type nearest struct {
 	*run.Case
 	distance distance.Distance
 	floor    int32
+	// breadth is the greatest at that distance.
+	breadth int
 }
 
 var inputSeed = maphash.MakeSeed()
@@ -164,19 +167,34 @@ func (p *pursuit) survey() {
 		stagesLeft = p.target.LastStep() - int(p.stage.Key.B)
 	}
 	p.along.Orient(p.cfg, &r.Route, p.stage.Legs)
-	p.distance = distance.Far
-	for step := max(p.stageStart, r.FirstUse()); step < int32(len(r.Path)); step = p.along.Next(step) {
-		p.distance = min(p.distance, p.along.LocalDistance(step, r.Path[step]))
-	}
+	var at int32
+	p.distance, at = p.along.Nearest(max(p.stageStart, r.FirstUse()))
 	p.distance = p.distance.Plus(distance.Distance(perStage * min(stagesLeft, mostStages)))
 	if p.met != 0 && !slices.Contains(r.Path, p.met-1) {
 		p.distance = p.distance.Plus(perStage)
-	} else if p.met != 0 && p.distance != distance.Far {
-		p.nearer = p.Frontier.NotePartial(frontier.Partial{Target: p.target, Block: p.met - 1, Case: r.Case, Distance: p.distance})
+	} else if at != graph.None && p.distance <= cmp.Or(p.best.distance, distance.Far) {
+		p.noteProgress(at)
 	}
 	if p.best.Case == nil || p.distance <= p.best.distance {
-		p.best = nearest{Case: r.Case, distance: p.distance, floor: p.floor}
+		p.best.Case, p.best.distance, p.best.floor = r.Case, p.distance, p.floor
 		p.hold(r)
+	}
+}
+
+// noteProgress is for a run that is, at a step, as near as any of the pursuit.
+func (p *pursuit) noteProgress(at int32) {
+	partial := frontier.Partial{Target: p.target, Block: p.met - 1, Case: p.current.Case, Distance: p.distance, Breadth: p.current.Breadth(at)}
+	closer := p.best.Case == nil || p.distance < p.best.distance
+	broader := !closer && partial.Breadth > p.best.breadth
+	if closer || broader {
+		p.best.breadth = partial.Breadth
+	}
+	switch {
+	case p.met != 0:
+		p.nearer = p.Frontier.NotePartial(partial)
+	case broader && p.via == nil && p.only == nil:
+		partial.Block = p.current.Path[at]
+		p.nearer = p.Frontier.NotePartial(partial)
 	}
 }
 

@@ -70,6 +70,9 @@ func (p *pursuit) correct(g *goal.Goal, from, to int32, beyond distance.Distance
 			break
 		}
 		p.tries--
+		if logging {
+			p.log(nil, "deviation at step %d %s, distance %d, labelled %v, under %d sub-targets", d.Step, p.places(p.current.Path[d.Step]), d.Distance, d.Event != nil, len(p.subTargets))
+		}
 		edge, request := p.Frontier.Edge(d.Edge), p.newRequest()
 		if edge.Attempt(); d.Event == nil {
 			edge.Note(frontier.NoLabel)

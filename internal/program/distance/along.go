@@ -19,9 +19,9 @@ type Leg struct {
 // onward says how a frame can go on toward the goal.
 type onward struct {
 	leg int32
-	// afterReturn is the distance that remains if the frame returns.
-	afterReturn Distance
-	known       bool
+	// afterReturn and afterThrow are the distances that remain if the frame returns, and if an exception leaves it.
+	afterReturn, afterThrow Distance
+	known                   bool
 }
 
 // Along measures a route against a goal. The zero value is ready for Orient.
@@ -50,11 +50,14 @@ func (b *Along) onwardOf(frame int32) *onward {
 
 // measure works out a frame's way when it is first asked for. Most frames are passed over.
 func (b *Along) measure(index int32) {
-	frame, way := &b.Frames[index], onward{known: true, afterReturn: Far}
+	frame, way := &b.Frames[index], onward{known: true, afterReturn: Far, afterThrow: Far}
 	if frame.Parent != graph.None {
-		way.leg = b.onwardOf(frame.Parent).leg
-		for _, edge := range b.cfg.Successors(frame.Call) {
-			way.afterReturn = min(way.afterReturn, b.distanceIn(frame.Parent, edge.To))
+		outer, edges := b.onwardOf(frame.Parent), b.cfg.Successors(frame.Call)
+		if way.leg, way.afterThrow = outer.leg, outer.afterThrow; len(edges) > 0 {
+			way.afterReturn = b.distanceIn(frame.Parent, edges[0].To)
+		}
+		if len(edges) > 1 {
+			way.afterThrow = b.distanceIn(frame.Parent, edges[1].To)
 		}
 		if int(way.leg) < len(b.legs)-1 && slices.Contains(b.legs[way.leg].Ends, frame.Call) {
 			way.leg++
@@ -78,10 +81,32 @@ func (b *Along) LocalDistance(step, block int32) Distance {
 // Detour is like Distance for a block that the step passed over. Where the step's function
 // returned anyway, a quicker way out gains nothing, so only the ways within it count.
 func (b *Along) Detour(step, block int32) Distance {
-	if b.Frames[b.FrameAt[step]].Return != graph.None {
+	if b.returned(&b.Frames[b.FrameAt[step]]) {
 		return b.LocalDistance(step, block)
 	}
 	return b.Distance(step, block)
+}
+
+// Rank makes a block's Detour comparable with those in other frames. A colouring takes a call that is passed over
+// to cost nothing, so the way out of one that failed must not count in full either.
+func (b *Along) Rank(step, block int32, detour Distance) Distance {
+	const discount = 8
+	for frame := b.FrameAt[step]; ; frame = b.Frames[frame].Parent {
+		leg := &b.legs[b.onwardOf(frame).leg]
+		if local := leg.Local[block].Plus(leg.Rest); local <= detour {
+			return local + (detour-local)/discount
+		}
+		call := b.Frames[frame].Call
+		if b.Frames[frame].Parent == graph.None || b.cfg.Blocks[call].NumEdges == 0 {
+			return detour
+		}
+		block = b.cfg.Successors(call)[0].To
+	}
+}
+
+// returned is false for a frame that an exception has left.
+func (b *Along) returned(frame *graph.Frame) bool {
+	return frame.Return != graph.None && b.cfg.Blocks[b.Path[frame.Return]].End == graph.EndReturn
 }
 
 func (b *Along) distanceIn(frame, block int32) Distance {
@@ -91,6 +116,9 @@ func (b *Along) distanceIn(frame, block int32) Distance {
 	if way.afterReturn < distance {
 		distance = min(distance, way.afterReturn.Plus(b.exits[block]))
 	}
+	if way.afterThrow < distance {
+		distance = min(distance, way.afterThrow.Plus(b.cfg.unwinds()[block]))
+	}
 	return distance
 }
 
@@ -98,7 +126,7 @@ func (b *Along) distanceIn(frame, block int32) Distance {
 func (b *Along) Next(step int32) int32 {
 	for step++; int(step) < len(b.Path); {
 		frame := &b.Frames[b.FrameAt[step]]
-		if frame.Start != step || frame.Return == graph.None || b.LocalDistance(step, b.Path[step]) != Far {
+		if frame.Start != step || !b.returned(frame) || b.LocalDistance(step, b.Path[step]) != Far {
 			break
 		}
 		step = frame.Return + 1
@@ -111,4 +139,15 @@ func (b *Along) Arrives(step int32) bool {
 	last := &b.legs[len(b.legs)-1]
 	block := b.Path[step]
 	return last.Local[block] <= MaxHandicap && int(b.onwardOf(b.FrameAt[step]).leg) == len(b.legs)-1 && slices.Contains(last.Ends, block)
+}
+
+// Nearest returns how near the route gets from a step on, and the first step at which it does, or None.
+func (b *Along) Nearest(from int32) (nearest Distance, at int32) {
+	nearest, at = Far, graph.None
+	for step := from; int(step) < len(b.Path); step = b.Next(step) {
+		if away := b.LocalDistance(step, b.Path[step]); away < nearest {
+			nearest, at = away, step
+		}
+	}
+	return nearest, at
 }

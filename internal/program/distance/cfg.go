@@ -13,14 +13,16 @@ type CFG struct {
 	*reachability.Graph
 	// likelyCallers maps a function to the open calls that are thought to enter it.
 	likelyCallers func() graph.Index
-	exits         func() []Distance
+	// exits and unwinds give the distance from each block to a return, and to where an exception is passed on.
+	exits, unwinds func() []Distance
 }
 
 // NewCFG indexes a program.
 func NewCFG(p *graph.Program) *CFG {
 	a := &CFG{Graph: reachability.New(p)}
 	a.likelyCallers = sync.OnceValue(a.resolveOpenCalls)
-	a.exits = sync.OnceValue(a.distancesToReturn)
+	a.exits = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndReturn) })
+	a.unwinds = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndResume) })
 	return a
 }
 
@@ -70,30 +72,4 @@ func (a *CFG) Callers(fn int32) []int32 {
 func (a *CFG) Decides(block int32) bool {
 	end := a.Blocks[block].End
 	return end == graph.EndBranch || end == graph.EndSwitch
-}
-
-// distancesToReturn measures, for each block, how far it is from leaving its function.
-func (a *CFG) distancesToReturn() []Distance {
-	distances := farTable(len(a.Blocks))
-	var queue []int32
-	for block := range a.Blocks {
-		if end := a.Blocks[block].End; end == graph.EndReturn || end == graph.EndResume {
-			distances[block] = 0
-			queue = append(queue, int32(block))
-		}
-	}
-	for next := 0; next < len(queue); next++ {
-		block := queue[next]
-		for _, before := range a.Predecessors(block) {
-			distance := distances[block]
-			if a.Decides(before) {
-				distance = distance.Plus(returnBranchCost)
-			}
-			if distance < distances[before] {
-				distances[before] = distance
-				queue = append(queue, before)
-			}
-		}
-	}
-	return distances
 }

@@ -100,11 +100,12 @@ func (p *Colourer) Colour(table *Table, sources []Source, radius Distance) {
 	for _, source := range sources {
 		relax(source.Block, source.Handicap)
 	}
+	exits := p.exits()
 	p.drain(table.Local, func(block int32, distance Distance) {
 		table.Blocks = append(table.Blocks, block)
 		predecessors := p.Predecessors(block)
 		for _, before := range predecessors {
-			if table.Local[before] > distance {
+			if table.Local[before] > distance && !p.isCut(before, block, exits) {
 				relax(before, distance.Plus(p.EdgeCost(before, block)))
 			}
 		}
@@ -200,6 +201,14 @@ func (p *Colourer) EdgeCost(from, to int32) Distance {
 		return Far
 	}
 	return loopCost
+}
+
+// HeadsLoop reports whether a later block goes back to this one.
+func (p *Colourer) HeadsLoop(block int32) bool {
+	if p.forward[p.FuncOf(block).Entry] == 0 {
+		p.order(p.FuncOf(block))
+	}
+	return slices.ContainsFunc(p.Predecessors(block), func(before int32) bool { return p.forward[before] >= p.forward[block] })
 }
 
 func (p *Colourer) order(fn *graph.Func) {

@@ -27,7 +27,7 @@ type Frame struct {
 	Call   int32 // the parent's block that was running, or None
 	Func   int32
 	Start  int32 // its first step
-	Return int32 // the step at which it returned, or None
+	Return int32 // the step at which it returned or passed an exception on, or None
 	// Context is a hash of the nearest few calls on the stack.
 	Context uint32
 }

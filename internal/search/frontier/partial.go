@@ -1,6 +1,7 @@
 package frontier
 
 import (
+	"cmp"
 	"math/rand/v2"
 	"slices"
 	"sync"
@@ -19,6 +20,8 @@ type Partial struct {
 	Block    int32
 	Case     *run.Case
 	Distance distance.Distance
+	// Breadth decides between equals.
+	Breadth int
 
 	turns uint32
 }
@@ -41,7 +44,7 @@ func (f *Frontier) NotePartial(next Partial) bool {
 	case i < 0:
 		last := slices.Index(list, slices.MaxFunc(list, func(a, b Partial) int { return a.priority() - b.priority() }))
 		list[last] = next
-	case list[i].Target != next.Target || list[i].Distance <= next.Distance:
+	case list[i].Target != next.Target || cmp.Or(cmp.Compare(list[i].Distance, next.Distance), next.Breadth-list[i].Breadth) <= 0:
 		return false
 	default:
 		next.turns, list[i] = list[i].turns/2, next

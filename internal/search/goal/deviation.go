@@ -86,7 +86,7 @@ func (d *Guide) Deviations(r *run.Run, g *Goal, in Span) []Deviation {
 			taken := along.Distance(step, next)
 			for _, edge := range d.Successors(block) {
 				if other := along.Detour(step, edge.To); other < taken && (in.Also == nil || in.Also.Distance(step, edge.To) != distance.Far) {
-					f.note(edge.To, edge.To, step, other, decisions.At(step))
+					f.note(edge.To, edge.To, step, along.Rank(step, edge.To, other), decisions.At(step))
 				}
 			}
 		} else if info.End == graph.EndCall && info.Callee == graph.None {
@@ -98,7 +98,7 @@ func (d *Guide) Deviations(r *run.Run, g *Goal, in Span) []Deviation {
 			}
 		}
 	}
-	found := d.rank(in)
+	found := d.rank(r, in)
 	for i := range found {
 		if at := &found[i]; at.To == graph.None {
 			at.Enters = d.nearestCallee(along, at)
@@ -145,7 +145,22 @@ func (f *finder) note(edge, to, step int32, d distance.Distance, event *trace.Ev
 	}
 }
 
-func (d *Guide) rank(in Span) []Deviation {
+// leftEarly reports whether a group is the end of a counted loop, which the run then left by a check that it failed.
+// The way to that end is to pass the check.
+func (d *Guide) leftEarly(r *run.Run, g *group) bool {
+	if len(g.symbolic) > 0 || !d.HeadsLoop(r.Path[g.lastConcrete]) {
+		return false
+	}
+	return slices.ContainsFunc(d.finder.groups, func(other group) bool {
+		last := other.lastConcrete
+		if len(other.symbolic) > 0 {
+			last = max(last, other.symbolic[len(other.symbolic)-1].Step)
+		}
+		return last > g.lastConcrete && r.FrameAt[last] == r.FrameAt[g.lastConcrete]
+	})
+}
+
+func (d *Guide) rank(r *run.Run, in Span) []Deviation {
 	const mostKept = 12
 	noise := in.Noise
 	var found []Deviation
@@ -161,6 +176,8 @@ func (d *Guide) rank(in Span) []Deviation {
 		}
 		if len(found) >= mostKept && next.priority > found[mostKept-1].priority {
 			continue
+		} else if d.leftEarly(r, g) {
+			next.priority += 8 * int(distance.BranchCost)
 		}
 		if len(g.symbolic) > 0 && (next.Step == graph.None || noise == 0 || d.Random.IntN(4) != 0) {
 			next.Instances = slices.Clone(g.symbolic)

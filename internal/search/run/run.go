@@ -126,6 +126,33 @@ func (r *Run) Times(block int32) (times int) {
 	return times
 }
 
+// Breadth counts the calls, told apart by their context, in which the input decided something during the call that holds a step.
+// It grows as a run gets further through the helpers that a parser has used before, which coverage does not show.
+func (r *Run) Breadth(step int32) int {
+	const mostEvents = 1 << 10
+	frame := &r.Frames[r.FrameAt[step]]
+	events := r.Trace.Events[r.FirstEventAt(frame.Start):]
+	var seen [64]uint64
+	breadth := 0
+	for i := range events[:min(len(events), mostEvents)] {
+		event := &events[i]
+		if frame.Return != graph.None && event.Step > frame.Return {
+			break
+		}
+		// Its own callees count, and theirs. Deeper ones mostly word an error.
+		if at := &r.Frames[r.FrameAt[event.Step]]; IsDecision(event) {
+			for at.Parent != graph.None && at != frame && &r.Frames[at.Parent] != frame && (r.Frames[at.Parent].Parent == graph.None || &r.Frames[r.Frames[at.Parent].Parent] != frame) {
+				at = &r.Frames[at.Parent]
+			}
+			if bit := at.Context * 0x9e3779b1 >> 20; seen[bit/64]>>(bit%64)&1 == 0 {
+				seen[bit/64] |= 1 << (bit % 64)
+				breadth++
+			}
+		}
+	}
+	return breadth
+}
+
 // SharedSteps returns how far the run follows a path.
 func (r *Run) SharedSteps(path []int32) int { return graph.SharedSteps(r.Path, path) }
 
