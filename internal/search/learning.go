@@ -17,7 +17,8 @@ type sampling struct {
 	waiting []*move.Sample
 	// taken counts the entries looked at, and texts and others those among them that brought new blocks.
 	taken, texts, others int
-	inspected            bool
+	// seeded means that one of them is a seed.
+	seeded, inspected bool
 	// trims is the number of that move, or -1, and trimTime what it has taken.
 	trims    int
 	trimTime time.Duration
@@ -34,11 +35,13 @@ func (j *job) sampleIsDue() bool {
 			continue
 		} else if sample := move.NewSample(e, j.options.Run.Parts); sample != nil {
 			s.waiting, s.texts = append(s.waiting, sample), s.texts+1
+			s.seeded = s.seeded || e.Parent == nil && len(sample.Tokens) > 1
 		} else {
 			s.others++
 		}
 	}
-	return len(s.waiting) > 0 && s.texts*schedule.OthersPerText >= s.others
+	// A parser of text may also have much code for other encodings. What the user gave says more.
+	return len(s.waiting) > 0 && (s.seeded || s.texts*schedule.OthersPerText >= s.others)
 }
 
 // takeSample hands the newest text to the moves.

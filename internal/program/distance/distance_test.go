@@ -73,3 +73,26 @@ func TestRunsTeachIndirectCalls(t *testing.T) {
 		t.Errorf("the call is %d away before the run and %d after", before, after)
 	}
 }
+
+func TestNoWayLeadsPastACallThatNeverReturns(t *testing.T) {
+	p := NewColourer(NewCFG(graphtest.Program("main: branch 1 2 | call fatal 3 | call again 3 | return",
+		"fatal: call die 1 | return", "die: call exit 1 | unreachable", "again: branch 1 2 | call again 2 | return")))
+	if got := colourLeg(p, 3).Local[:4]; !slices.Equal(got, []Distance{BranchCost, Far, 0, 0}) || !p.NeverReturns(1) || p.NeverReturns(2) {
+		t.Errorf("distances are %v", got)
+	}
+}
+
+func TestAnExceptionIsNoReturn(t *testing.T) {
+	p := NewColourer(NewCFG(graphtest.Program("main: call parse 1 2 | return | return", "parse: branch 1 2 | resume | return")))
+	var route graph.Route
+	route.Follow(p.Program, []int32{0, 3, 4, 2}, nil)
+	var along Along
+	along.Orient(p.CFG, &route, []Leg{colourLeg(p, 1)})
+	if thrown, valid := along.Detour(1, 4), along.Detour(1, 5); thrown != Far || valid != 0 || along.Next(0) != 1 {
+		t.Errorf("toward the call's return, throwing is %d away and returning %d", thrown, valid)
+	}
+	along.Orient(p.CFG, &route, []Leg{colourLeg(p, 2)})
+	if thrown, valid := along.Distance(1, 4), along.Distance(1, 5); thrown != 0 || valid != Far {
+		t.Errorf("toward the handler, throwing is %d away and returning %d", thrown, valid)
+	}
+}

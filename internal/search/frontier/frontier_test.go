@@ -2,6 +2,8 @@ package frontier
 
 import (
 	"bytes"
+	"math/rand/v2"
+	"slices"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -92,5 +94,27 @@ func TestOnlyTheLatestSubTargetsAreKept(t *testing.T) {
 	}
 	if subs := goal.SubTargets(); len(subs) != mostSubTargets || subs[0] != (SubTarget{Key: Key{Kind: Block, A: mostSubTargets}, Distance: 3}) {
 		t.Errorf("got %+v", subs)
+	}
+}
+
+func TestPartialsKeepTheNearestAndTakeTurns(t *testing.T) {
+	var f Frontier
+	goal, random := &Target{}, rand.New(rand.NewPCG(1, 2))
+	var kept []bool
+	for _, p := range []Partial{{Distance: 16}, {Distance: 24, Breadth: 9}, {Distance: 16, Breadth: 1}, {Distance: 16, Breadth: 1}, {Block: 1, Distance: 40}} {
+		p.Target = goal
+		kept = append(kept, f.NotePartial(p))
+	}
+	if !slices.Equal(kept, []bool{true, false, true, false, true}) {
+		t.Errorf("kept %v", kept)
+	}
+	var turns [2]int
+	for range 100 {
+		p, _ := f.NextPartial(random)
+		turns[p.Block]++
+	}
+	f.Settle(goal)
+	if _, ok := f.NextPartial(random); ok || turns[1] == 0 || turns[0] <= turns[1] {
+		t.Errorf("turns were %v, and a settled target has one: %v", turns, ok)
 	}
 }

@@ -58,3 +58,14 @@ func TestApproachFindsAnInputAtTheBranch(t *testing.T) {
 		t.Errorf("block %d is %d away", block, away)
 	}
 }
+
+func TestAFailedCheckComesBeforeTheEndOfItsLoop(t *testing.T) {
+	d := twoWays()
+	program := graphtest.Program("main: jump 1 | branch 2 4 | branch 3 5 | jump 1 | return | return")
+	d.Colourer, d.Frontier = distance.NewColourer(distance.NewCFG(program)), frontier.New(program, []target.Target{{Steps: []target.Step{{Probes: []int32{4}}}}})
+	b := runtest.New(program, "x").Enter(0, 1, 2)
+	r := b.Branch(b.Equal(b.Byte(0), '7')).Enter(5).Run()
+	if got := d.Deviations(r, d.Step(d.Frontier.Targets[0], 0), Span{To: 4}); len(got) != 2 || got[0].To != 3 || got[1].To != 4 {
+		t.Errorf("got %+v", got)
+	}
+}

@@ -65,7 +65,7 @@ func TestTrimKeepsBracketsPaired(t *testing.T) {
 
 func TestAddStrings(t *testing.T) {
 	var v Vocabulary
-	v.AddStrings([]byte("\x00while\x00not a word\x00%s:%d\x00>>=\x00/usr/lib/x\x00\x07\x00\x00\x01forEach\x00\x01ab\x00"))
+	v.AddStrings([]byte("\x00while\x00not a word\x00_ZNSi4peekEv\x00%s:%d\x00>>=\x00/usr/lib/x\x00\x07\x00\x00\x01forEach\x00\x01ab\x00"))
 	if !slices.Equal(v.Words, []string{"while", "forEach"}) || !slices.Equal(v.Operators, []string{">>="}) {
 		t.Errorf("got %q and %q", v.Words, v.Operators)
 	}

@@ -200,6 +200,17 @@ func Line(text []byte, offset int) (start, end int) {
 	return start, end
 }
 
+// WordAround returns the bounds of the letters before an offset and from it on.
+func WordAround(text []byte, offset int) (start, end int) {
+	for start = offset; start > 0 && IsLetter(text[start-1]); {
+		start--
+	}
+	for end = offset; end < len(text) && IsLetter(text[end]); {
+		end++
+	}
+	return start, end
+}
+
 // Slot is what stands on each side of a word.
 type Slot struct{ Before, After Class }
 

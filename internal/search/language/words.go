@@ -25,6 +25,7 @@ type Vocabulary struct {
 	// known has a score for each of Known, which is above zero for a keyword.
 	known    map[string]int
 	keywords []string // nil when it is out of date
+	sorted   []string // Words, if it is as long
 	fits     map[Slot][]string
 	folded   map[string][]string // by fold
 }
@@ -109,6 +110,19 @@ func (v *Vocabulary) Neighbours(word []byte, reach int) []string {
 	return v.Words[max(0, at-reach):min(len(v.Words), at+reach+1)]
 }
 
+// Beginning returns the longer words that have a prefix. The caller must not change them.
+func (v *Vocabulary) Beginning(prefix string) []string {
+	if len(v.sorted) != len(v.Words) {
+		v.sorted = slices.Sorted(slices.Values(v.Words))
+	}
+	first, exact := slices.BinarySearch(v.sorted, prefix)
+	if exact {
+		first++
+	}
+	end, _ := slices.BinarySearch(v.sorted, prefix+"\xff")
+	return v.sorted[first:end]
+}
+
 // fold drops what differs between a word and its spelling in an identifier.
 func fold(word string) string {
 	return strings.ToLower(strings.NewReplacer("_", "", "-", "").Replace(word))
@@ -168,6 +182,8 @@ func couldBeWord(text []byte, afterZero bool) bool {
 	}
 	switch {
 	case len(text) < 2 || len(text) > longestWord || !afterZero && len(text) < shortestAmongNumbers:
+		return false
+	case bytes.HasPrefix(text, []byte("_Z")) && len(text) > longestOperator: // the runtime has many
 		return false
 	case letters == 0:
 		return afterZero && len(text) <= longestOperator

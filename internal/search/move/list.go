@@ -63,6 +63,7 @@ var Hybrid = []Spec{
 	{Name: "provide", Stage: AtEdge, New: stateless(provide), If: usually},
 	{Name: "splice", Stage: AtEdge, New: stateless(complete)},
 	{Name: "sibling", Stage: AtEdge, New: stateless(sibling), If: func(r *Request) bool { return r.Edge.Event == nil && usually(r) || r.Bold && r.oneIn(4) }},
+	{Name: "prefix", Stage: AtEdge, New: newPrefix, If: func(r *Request) bool { return r.Edge.Event != nil && readsText(r) && usually(r) }},
 	{Name: "double", Stage: AtEdge, New: stateless(double)},
 	{Name: "relocate", Stage: AtEdge, New: stateless(relocate), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},
@@ -100,6 +101,7 @@ var Hybrid = []Spec{
 
 	{Name: "sweep", Stage: OnVisit, New: newSweep, Traced: true},
 	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},
+	{Name: "prefix", Stage: OnVisit, New: newPrefix, If: readsText},
 	{Name: "callees", Stage: OnVisit, New: newCallees},
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},
@@ -120,6 +122,8 @@ var (
 )
 
 func bold(r *Request) bool { return r.Bold }
+
+func readsText(r *Request) bool { return len(r.Texts.Samples) > 0 }
 
 // usually lets half of the bold attempts go on to the next move.
 func usually(r *Request) bool { return !r.Bold || r.oneIn(2) }

@@ -112,6 +112,26 @@ func TestSpellFindsTheKeywordsOfATable(t *testing.T) {
 	}
 }
 
+func TestInsertKeepsTheCharacterThatWasTested(t *testing.T) {
+	b := runtest.New(gates(), "1:")
+	b.Enter(0).Branch(b.Equal(b.Byte(1), ':'))
+	b.Enter(1).Branch(b.Equal(b.Byte(1), '7'))
+	wantInputs(t, Func(insert), newRequest(t, gates(), 2, b.Enter(4).Run()), "17:")
+}
+
+func TestPrefixFinishesAWordOnce(t *testing.T) {
+	b := runtest.New(gates(), "<Dx a>")
+	b.Enter(0).Branch(b.Equal(b.Byte(1), 'D'))
+	b.Enter(1).Branch(b.Equal(b.Byte(2), 'O'))
+	r, m := newRequest(t, gates(), 2, b.Enter(4).Run()), newPrefix()
+	for _, word := range []string{"DIR", "DOCUMENT", "DO", "EMPTY"} {
+		r.Texts.Add(word)
+	}
+	r.Edge = nil
+	wantInputs(t, m, r, "<DOCUMENT a>")
+	wantInputs(t, m, r)
+}
+
 func TestSiblingAddsTheKeyThatWasSought(t *testing.T) {
 	b := runtest.New(gates(), "host=1\n").Enter(0)
 	b.Event(trace.Event{Kind: trace.Text, Label: b.Byte(0), Length: 4, Bytes: []byte("port")})

@@ -18,7 +18,7 @@ var nonsense = []string{"qz", "zqxjv", "jqzxvkwqz", "xzqjkvzwqxjzkqvxj"}
 type words struct {
 	waiting []wordPlace
 	taken   int // samples
-	queued  map[string]bool
+	queued  map[string]int
 	sweeps  map[language.Slot]uint32
 
 	place wordPlace
@@ -34,17 +34,17 @@ type wordPlace struct {
 	token int
 }
 
-func newWords() Move { return &words{queued: map[string]bool{}, sweeps: map[language.Slot]uint32{}} }
+func newWords() Move { return &words{queued: map[string]int{}, sweeps: map[language.Slot]uint32{}} }
 
 func (w *words) Ready(t *Tools) bool {
 	for ; w.taken < len(t.Texts.Samples); w.taken++ {
-		w.queue(t.Texts.Samples[w.taken])
+		w.queue(t.Texts.Samples[w.taken], min(1+2*schedule.FewWords/(1+len(t.Texts.Words)), schedule.MostPlacesAlike))
 	}
 	return len(t.Texts.Words) > 0 && (w.list != nil || len(w.waiting) > 0)
 }
 
-// queue adds the places of a sample that come after other tokens than any before.
-func (w *words) queue(s *Sample) {
+// queue adds the places of a sample that come after tokens which fewer than so many have. The first may have failed before its look-up.
+func (w *words) queue(s *Sample, alike int) {
 	const tokensBefore, mostPlaces = 3, 16
 	for i, places := 0, 0; i < len(s.Tokens) && places < mostPlaces; i++ {
 		if class := s.Tokens[i].Class; class != language.Word && class != language.Quoted {
@@ -54,8 +54,8 @@ func (w *words) queue(s *Sample) {
 		if i > 0 {
 			key += string(s.Of(max(0, i-tokensBefore), i-1))
 		}
-		if !w.queued[key] {
-			w.queued[key], w.waiting, places = true, append(w.waiting, wordPlace{s, i}), places+1
+		if w.queued[key] < alike {
+			w.queued[key], w.waiting, places = w.queued[key]+1, append(w.waiting, wordPlace{s, i}), places+1
 		}
 	}
 }

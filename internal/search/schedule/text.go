@@ -24,4 +24,6 @@ const (
 	// A vocabulary of FewWords is tried whole at each place. Of a larger one, mostly the words that have mattered are.
 	FewWords         = 256
 	MostWordsInSweep = 2048
+	// The smaller the vocabulary, the more places after the same tokens get a sweep.
+	MostPlacesAlike = 4
 )
