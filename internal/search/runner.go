@@ -36,7 +36,9 @@ type runner struct {
 	unvisited []waiting
 	// outlines are those of the last batch.
 	outlines []run.Outline
-	teardown teardown
+	// blocksOnly is as in the proposal that is being run.
+	blocksOnly bool
+	teardown   teardown
 	// preludes counts the traces that had a long one.
 	preludes int
 	// gain totals the worth of what this job has found, and foundAt is when it last found anything.

@@ -19,7 +19,9 @@ func (r *runner) runProposal(p *move.Proposal, parent *corpus.Entry, from *run.R
 
 func (r *runner) runProposalIn(mode executor.Mode, p *move.Proposal, parent *corpus.Entry, from *run.Run, number int) {
 	caseOf := func(n int) *run.Case { return childOf(parent.Case, from, p, n, number) }
+	r.blocksOnly = p.BlocksOnly
 	r.runBatch(&p.Inputs, mode, parent, caseOf, func(n int) bool { return p.Origins[n].Keep })
+	r.blocksOnly = false
 }
 
 // rank runs inputs from outside the search, untraced, so that the closest is visited first.
@@ -85,7 +87,7 @@ func (r *runner) isNotable(result *executor.Result) bool {
 	if result.Outcome == executor.Crashed && r.aim.wantsFault {
 		return r.aim.firstSight(result.Coverage)
 	}
-	return result.Novel != executor.None || result.Hit && r.aim.firstSight(result.Coverage)
+	return result.Novel == executor.NewBlock || result.Novel == executor.NewCount && !r.blocksOnly || result.Hit && r.aim.firstSight(result.Coverage)
 }
 
 // admitCounted runs an input again, whole and lean. It reports false if that shows more than new counts.

@@ -30,6 +30,7 @@ func (m *chunks) Propose(r *Request, p *Proposal) {
 		return
 	}
 	layout := chunk.LayoutOf(&r.From.Trace)
+	p.BlocksOnly = true
 	r.Clock.Charge(len(r.From.Trace.Events), 8*schedule.CostPerStep)
 	for range min(r.MostInputs, editsPerChunk*total, schedule.MostHavocRuns, max(8, int(2*int64(schedule.HavocTime)/r.Pick.Price()))) {
 		r.add(p, m.edit(r, &layout, &loops[r.Random.IntN(len(loops))]), Origin{Step: graph.None, To: graph.None})

@@ -70,7 +70,6 @@ var Hybrid = []Spec{
 	{Name: "solve-wide", Stage: AtEdge, New: stateless(solveWide)},
 	{Name: "splice", Stage: AtEdge, New: stateless(splice), If: usually},
 	{Name: "separate", Stage: AtEdge, New: stateless(separate), If: func(r *Request) bool { return r.Last == query.UnsatOnPath }},
-	{Name: "insert", Stage: AtEdge, New: stateless(insert), If: func(r *Request) bool { return r.Last == query.UnsatOnPath && !usually(r) }},
 	{Name: "relax", Stage: AtEdge, New: stateless(relax), If: usually},
 	{Name: "flip-recent", Stage: AtEdge, New: stateless(flipRecent), If: func(r *Request) bool { return r.Bold && r.oneIn(4) }},
 	{Name: "blame", Stage: AtEdge, New: stateless(blame)},

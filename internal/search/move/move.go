@@ -111,6 +111,8 @@ type Proposal struct {
 	Since, Before int32
 	// Retrace, unless it is zero, asks for another trace of the same input, for the sake of step Before.
 	Retrace executor.Thinning
+	// BlocksOnly has new counts of blocks passed over. A move that adds and drops rounds of loops would fill the corpus with them.
+	BlocksOnly bool
 	// Parent is the entry that a [Chooser] has varied.
 	Parent *corpus.Entry
 	// Mutations stand in for inputs that the harness is to make of Parent.
@@ -122,7 +124,7 @@ type Proposal struct {
 // Reset empties the proposal and keeps its memory.
 func (p *Proposal) Reset() {
 	p.Inputs.Reset()
-	p.Retrace, p.Parent, p.Mark = executor.Thinning{}, nil, nil
+	p.Retrace, p.Parent, p.Mark, p.BlocksOnly = executor.Thinning{}, nil, nil, false
 	p.Origins, p.Mutations, p.SubTarget = p.Origins[:0], p.Mutations[:0], frontier.Key{}
 }
 

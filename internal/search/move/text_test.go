@@ -112,13 +112,6 @@ func TestSpellFindsTheKeywordsOfATable(t *testing.T) {
 	}
 }
 
-func TestInsertKeepsTheCharacterThatWasTested(t *testing.T) {
-	b := runtest.New(gates(), "1:")
-	b.Enter(0).Branch(b.Equal(b.Byte(1), ':'))
-	b.Enter(1).Branch(b.Equal(b.Byte(1), '7'))
-	wantInputs(t, Func(insert), newRequest(t, gates(), 2, b.Enter(4).Run()), "17:")
-}
-
 func TestPrefixFinishesAWordOnce(t *testing.T) {
 	b := runtest.New(gates(), "<Dx a>")
 	b.Enter(0).Branch(b.Equal(b.Byte(1), 'D'))
