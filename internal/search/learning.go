@@ -5,7 +5,6 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
-	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
 	"github.com/colorgo/colorgo/internal/search/language"
 	"github.com/colorgo/colorgo/internal/search/move"
@@ -105,43 +104,4 @@ func (j *job) wordsInMemory(e *corpus.Entry, firstRead int) (words []string, con
 		constants = image.Constants
 	}
 	return append(found.Words, found.Operators...), constants
-}
-
-// trim drops the tokens that a sample's new blocks do not need. Rewriting only adds to a text, and so would bury what matters.
-func (j *job) trim(s *move.Sample) {
-	e, totals := s.Entry, &j.totals.moves[j.sampling.trims]
-	wanted := e.FirstBlocks()
-	slices.Sort(wanted)
-	totals.asked.Add(1)
-	teardown := j.teardown.function
-	text := language.Trim(s.Bytes, schedule.MostTrimRuns, func(text []byte) bool {
-		if !j.working() {
-			return false
-		}
-		c := e.Child(s.Input(text), e.Branch, j.sampling.trims)
-		j.allow(e.Case, max(1, time.Duration(e.Took.Load())), executor.Lean)
-		j.exec.SetTeardown(teardown)
-		result, ok := j.execute(c.Input, executor.Lean)
-		j.exec.SetTeardown(graph.None)
-		if !ok || result.Outcome == executor.TimedOut {
-			return false
-		}
-		totals.proposed.Add(1)
-		j.totals.countRuns(result)
-		kept := 0
-		for _, hit := range j.exec.Covered() {
-			if _, found := slices.BinarySearch(wanted, hit.Block); found {
-				kept++
-			}
-		}
-		if result.Novel != executor.None {
-			j.examine(c, false)
-		}
-		return kept == len(wanted)
-	})
-	e.Trimmed.Store(&text)
-	s.Text = language.Split(text)
-	if logging {
-		j.log(text, "sample")
-	}
 }

@@ -101,7 +101,7 @@ func (j *job) pursueFrom(r *run.Run, plan pursuitPlan) {
 	defer j.hold(nil)
 	defer j.thinAsUsual()
 	p.survey()
-	allowance := time.Duration(plan.patience) * schedule.TimePerMove
+	allowance := time.Duration(plan.patience) * j.limits.PerMove()
 	lastFind, lastGain := j.clock.Now(), j.clock.Now()
 	for stale := 0; stale < plan.patience && !plan.target.Settled(); stale++ {
 		if now := j.clock.Now(); now-lastGain >= allowance || now-lastFind >= schedule.FurtherPatience*allowance {

@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/corpus"
@@ -106,7 +107,10 @@ func (r *runner) admit(c *run.Case, result executor.Result, mode executor.Mode, 
 	if result.Novel == executor.None && len(view.Entries) > 0 {
 		return false
 	}
-	e := &corpus.Entry{Case: c, Kept: keep, Timed: mode == executor.Lean, Crashed: result.Outcome == executor.Crashed}
+	// Each further message changes the counts, and what a count does show is there in a short conversation too.
+	layout := r.options.Run.Parts
+	long := layout.Has(input.Message) && len(layout.MessagesOf(layout.Split(c.Input))) > schedule.MostMessagesForCounts
+	e := &corpus.Entry{Case: c, NeedsBlock: long, Kept: keep, Timed: mode == executor.Lean, Crashed: result.Outcome == executor.Crashed}
 	e.Took.Store(int64(r.clock.LeanDuration(&result, mode)))
 	covered := r.exec.Covered()
 	if !view.Admit(e, covered, r.guide.Relevant, r.guide.Random) {

@@ -85,10 +85,12 @@ func (r *runner) traceUpToLimit(c *run.Case, usual time.Duration) (traced *run.R
 	limit, into := r.limits.Trace(int(c.Steps.Load())), r.vacate()
 	r.exec.SetTraceLimit(limit)
 	r.allow(c, usual, executor.Traced)
+	began := r.clock.Now()
 	result, ok := r.executeThinned(c.Input)
 	if !ok {
 		return nil, false
 	}
+	r.limits.NoteTrace(r.clock.Now() - began)
 	r.totals.countRuns(result)
 	if result.Outcome == executor.TimedOut && !result.Hit && usual != 0 {
 		r.postpone(c, result)

@@ -70,6 +70,7 @@ func (j *job) visitNew() {
 		return
 	}
 	j.measure(e)
+	j.trimMessages(e)
 	r, last := j.traceForMoves(e.Case, e.FirstBlocks())
 	if r == nil {
 		return

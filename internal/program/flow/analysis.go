@@ -2,6 +2,8 @@ package flow
 
 import (
 	"slices"
+	"strings"
+	"sync"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 )
@@ -19,8 +21,9 @@ type Analysis struct {
 	pointsTo [][]int32         // by value, then by object: sorted objects
 	callees  map[int32][]int32 // by block that calls through a pointer
 
-	callers graph.Index // function -> Call values
-	stores  graph.Index // object -> Store values
+	callers graph.Index        // function -> Call values
+	stores  graph.Index        // object -> Store values
+	copiers func() graph.Index // object -> blocks that copy or format bytes into it
 }
 
 // Analyse decodes a program's value flow and solves its pointers.
@@ -56,7 +59,30 @@ func Analyse(program *graph.Program) (*Analysis, error) {
 			}
 		}
 	})
+	a.copiers = sync.OnceValue(a.findCopiers)
 	return a, nil
+}
+
+func (a *Analysis) findCopiers() graph.Index {
+	return graph.NewIndex(a.objects.count(), func(add func(key, item int32)) {
+		for id, value := range a.Values {
+			operands := a.OperandsOf(int32(id))
+			if value.Kind == graph.Call && len(operands) > 2 && isCopy(a.program.CalleeName(value.Block)) {
+				operands = operands[1:]
+			} else if value.Kind != graph.Transfer || value.Block == graph.None {
+				continue
+			}
+			for _, object := range a.pointsTo[operands[0].Value] {
+				add(object, value.Block)
+			}
+		}
+	})
+}
+
+func isCopy(callee string) bool {
+	return slices.ContainsFunc([]string{"cpy", "cat", "sprintf", "snprintf", "memmove"}, func(ending string) bool {
+		return strings.HasSuffix(strings.TrimSuffix(callee, "_chk"), ending)
+	})
 }
 
 func (a *Analysis) byFunc(kind graph.ValueKind) graph.Index {

@@ -2,6 +2,7 @@ package flow
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 )
@@ -225,6 +226,9 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	callees := b.Callees(block)
 	if len(callees) == 0 {
 		b.suspect(q, false)
+		if strings.Contains(b.program.CalleeName(block), "cmp") {
+			b.suspectCopiers(q.value)
+		}
 	} else if q.remote && q.caller == graph.None {
 		q.caller = q.chooser
 		if slices.ContainsFunc(callees, func(fn int32) bool { return len(b.callers.At(fn)) > 1 }) {
@@ -234,6 +238,19 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	for _, fn := range callees {
 		for _, result := range b.returns.At(fn) {
 			b.ask(q, b.operand(result, 0), q.want, b.Values[result].Block)
+		}
+	}
+}
+
+// suspectCopiers blames a comparison of strings on the places that copy a string to where it reads.
+func (b *blamer) suspectCopiers(call int32) {
+	const mostObjects = 16
+	for _, argument := range b.OperandsOf(call)[1:] {
+		objects := b.pointsTo[argument.Value]
+		for _, object := range objects[:min(len(objects), mostObjects)] {
+			for _, block := range b.copiers().At(object) {
+				b.suspect(inquiry{chooser: block, caller: graph.None, remote: true}, false)
+			}
 		}
 	}
 }

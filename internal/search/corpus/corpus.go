@@ -26,10 +26,12 @@ type Entry struct {
 	// NewBlocks counts those that nothing had run before.
 	NewBlocks int
 	// Kept admits it without new coverage, since a move has seen something new in it.
-	Kept    bool
-	Took    atomic.Int64 // by a lean run, in nanoseconds
-	Timed   bool         // Took is not an estimate
-	Crashed bool
+	Kept bool
+	// NeedsBlock means that new counts alone do not admit it.
+	NeedsBlock bool
+	Took       atomic.Int64 // by a lean run, in nanoseconds
+	Timed      bool         // Took is not an estimate
+	Crashed    bool
 
 	Claimed atomic.Bool // a job has made its first visit
 	// Mutations and Generations count its turns at havoc and at generational search.
@@ -119,7 +121,7 @@ func (c *Corpus) Admit(e *Entry, covered []executor.BlockCount, relevant []bool,
 			}
 		}
 	}
-	if len(c.entries) > 0 && (len(e.Fresh) == 0 && !e.Kept || e.NewBlocks == 0 && c.bytes > MaxBytes) {
+	if len(c.entries) > 0 && (len(e.Fresh) == 0 && !e.Kept || e.NewBlocks == 0 && (c.bytes > MaxBytes || e.NeedsBlock && !e.Kept)) {
 		return false
 	}
 	for _, fresh := range e.Fresh {

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
 // View is the part of a corpus that one job has taken in.
@@ -51,4 +52,16 @@ func (v *View) HasRun(cfg *distance.CFG, block int32) bool {
 		block = before[0]
 	}
 	return true
+}
+
+// Witness returns a covered block that leads to one with no choice made, or None.
+func (v *View) Witness(cfg *distance.CFG, block int32) int32 {
+	for !v.Covered[block] {
+		before := cfg.Predecessors(block)
+		if len(before) != 1 || cfg.Decides(before[0]) {
+			return graph.None
+		}
+		block = before[0]
+	}
+	return block
 }

@@ -191,6 +191,11 @@ func (t *Text) Unclosed() (missing []byte) {
 	return missing
 }
 
+// Lines returns two texts, of which the second begins a line.
+func Lines(first, second []byte) []byte {
+	return slices.Concat(bytes.TrimSuffix(first, []byte("\n")), []byte("\n"), second)
+}
+
 // Line returns the bounds of the line that holds an offset, with its newline if it has one.
 func Line(text []byte, offset int) (start, end int) {
 	start, end = bytes.LastIndexByte(text[:offset], '\n')+1, len(text)

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"hash/crc32"
 	"math"
 	"math/bits"
 	"slices"
@@ -37,9 +38,11 @@ const (
 type generational struct {
 	// seen has a bit for each edge that has been taken or tried, in each
 	// calling context and for each bucket of times round its loop.
-	seen       []uint64
-	rounds     []uint32      // by block: how often it has decided in this trace
-	latest     []trace.Label // by block: its last condition, if it has had a round
+	seen   []uint64
+	rounds []uint32      // by block: how often it has decided in this trace
+	latest []trace.Label // by block: its last condition, if it has had a round
+	// text is the last comparison with constant text in this trace, or nil.
+	text       *trace.Event
 	candidates []candidate
 }
 
@@ -49,6 +52,8 @@ type candidate struct {
 	to      int32
 	context uint32
 	rank    int
+	// inTree marks a turn in a binary search by text. Only a trace of the other side shows the keys there.
+	inTree bool
 }
 
 func newGenerational() Move { return &generational{} }
@@ -105,6 +110,7 @@ func (g *generational) findCandidates(r *Request) {
 		if event.Kind == trace.Text {
 			r.Mutator.Tokens.Add(event.Bytes)
 			r.Texts.Know(string(event.Bytes))
+			g.text = event
 		}
 		if !run.IsCondition(event) || int(event.Step)+1 >= len(t.Path) {
 			continue
@@ -116,15 +122,19 @@ func (g *generational) findCandidates(r *Request) {
 	for i := range t.Events {
 		g.rounds[t.Path[t.Events[i].Step]] = 0
 	}
+	g.text = nil
 	slices.SortStableFunc(g.candidates, func(a, b candidate) int { return a.rank - b.rank })
 }
 
 func (g *generational) findCandidatesAt(r *Request, event *trace.Event, sampled bool) {
 	block, taken := r.From.Path[event.Step], r.From.Path[event.Step+1]
 	callers, round := r.From.Context(event.Step), g.rounds[block]
-	rankIfKnown := rankKnownEdge
+	rankIfKnown, inTree := rankKnownEdge, false
 	if key, ok := tableKey(&r.From.Trace, event.Label, g.latest[block]); ok && round > 1 && round <= longestTable {
 		callers, round, rankIfKnown = uint32(key*0x9e3779b97f4a7c15>>32), 1, rankTableEntry // each entry is an edge of its own
+	} else if g.text != nil && round <= longestTable && testsResult(&r.From.Trace, event.Label, g.text.Label) {
+		callers, round, rankIfKnown = crc32.ChecksumIEEE(g.text.Bytes), 1, rankTableEntry
+		inTree = comparesOrder(&r.From.Trace, event)
 	}
 	offer := func(to, edge int32, rank int) {
 		context := inContext(edge, callers, round)
@@ -140,7 +150,8 @@ func (g *generational) findCandidatesAt(r *Request, event *trace.Event, sampled 
 		} else if round > 4 && round&(round-1) != 0 && !sampled {
 			return // one candidate for each bucket of rounds
 		}
-		g.candidates = append(g.candidates, candidate{event: event, to: to, context: context, rank: rank + int(min(r.Spread[edge], r.Ahead(edge), farthestRank))})
+		rank += int(min(r.Spread[edge], r.Ahead(edge), farthestRank))
+		g.candidates = append(g.candidates, candidate{event: event, to: to, context: context, rank: rank, inTree: inTree && !g.knows(context)})
 	}
 	if event.Kind == trace.Pin {
 		if r.Relevant[block] {
@@ -178,8 +189,20 @@ func tableKey(t *trace.Trace, condition, previous trace.Label) (key uint64, ok b
 		key != t.Constant(previous) && (key-t.Constant(previous)+1 > 2 || key > longestTable)
 }
 
+// testsResult reports whether a condition is made of one result, and constants.
+func testsResult(t *trace.Trace, condition, result trace.Label) bool {
+	for condition > result {
+		a, b, c := t.Operands(condition)
+		if c != 0 || a != 0 && b != 0 {
+			return false
+		}
+		condition = a | b
+	}
+	return condition == result
+}
+
 func flip(r *Request, p *Proposal, c *candidate) {
-	t, origin := &r.From.Trace, Origin{Step: c.event.Step, To: c.to}
+	t, origin := &r.From.Trace, Origin{Step: c.event.Step, To: c.to, Keep: c.inTree}
 	wanted, open := r.solver().Toward(c.event, c.to), c.to != graph.None && !r.Corpus.Covered[c.to]
 	if wanted.Quick = !open; open {
 		edge := r.Frontier.Edge(c.to)

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/language"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -14,7 +15,8 @@ import (
 func sibling(r *Request, p *Proposal) {
 	const mostEvents, mostKeys = 256, 4
 	t, end := &r.From.Trace, r.From.FirstEventAt(r.Edge.Step+1)
-	if !language.IsText(t.Input) {
+	converses := t.Layout.Has(input.Message)
+	if !converses && !language.IsText(t.Input) {
 		return
 	}
 	for i, keys := end-1, 0; i >= max(0, end-mostEvents) && keys < mostKeys; i-- {
@@ -23,6 +25,12 @@ func sibling(r *Request, p *Proposal) {
 			continue
 		}
 		keys++
+		if converses { // each message is an entry of its own, which other moves copy. What has led to this call stays.
+			if event.Step >= r.From.Frames[r.From.FrameAt[r.Edge.Step]].Start && r.add(p, inPlaceOf(t, event), Origin{Step: graph.None, To: graph.None}) {
+				return
+			}
+			continue
+		}
 		text := language.Split(t.Input)
 		key := text.TokenAt(int(event.Offset))
 		if key < 0 || !text.StartsItem(key) {

@@ -7,6 +7,10 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/flow"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
+	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/goal"
 	"github.com/colorgo/colorgo/internal/search/language"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/search/run/runtest"
@@ -123,6 +127,17 @@ func TestPrefixFinishesAWordOnce(t *testing.T) {
 	r.Edge = nil
 	wantInputs(t, m, r, "<DOCUMENT a>")
 	wantInputs(t, m, r)
+}
+
+func TestPrecedePutsTheStoringLineFirst(t *testing.T) {
+	program := graphtest.Program("main: branch 1 2 | jump 2 | branch 3 4 | return | return")
+	r := newRequest(t, program, 3, runtest.New(program, "get").Enter(0, 2, 4).Run())
+	storing := &corpus.Entry{Case: run.Seed([]byte("set 1\n"))}
+	r.Corpus.Admit(storing, []executor.BlockCount{{Block: 1, Count: 1}}, r.Relevant, r.Random)
+	r.Corpus.CatchUp()
+	r.Texts.AddSample(NewSample(storing, nil))
+	r.Blamed = map[[2]int32]goal.Causes{{2, 3}: {Suspects: []flow.Suspect{{Block: 1, Remote: true}}}}
+	wantInputs(t, Func(precede), r, "set 1\nget")
 }
 
 func TestSiblingAddsTheKeyThatWasSought(t *testing.T) {

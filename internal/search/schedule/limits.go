@@ -15,7 +15,21 @@ type Limits struct {
 	Slowest time.Duration
 
 	traces int
+	// quickTrace follows the quickest of the latest traced runs.
+	quickTrace time.Duration
 }
+
+// NoteTrace takes in the time of a traced run.
+func (l *Limits) NoteTrace(took time.Duration) {
+	const rise = 16
+	if l.quickTrace == 0 {
+		l.quickTrace = took
+	}
+	l.quickTrace = min(took, l.quickTrace+l.quickTrace/rise)
+}
+
+// PerMove turns patience into time, so that slow inputs get fewer moves. Where all runs are slow, as forked ones are, none is.
+func (l *Limits) PerMove() time.Duration { return max(timePerMove, 2*l.quickTrace) }
 
 // Ceiling is the limit for an input that is known to be worth running.
 func (l *Limits) Ceiling() time.Duration {

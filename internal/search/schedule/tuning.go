@@ -31,9 +31,8 @@ const (
 	// FirstPatience is how many moves in a row may find nothing at an input's first visit. Later pursuits may be far more stubborn.
 	FirstPatience = 4
 	MostPatience  = 64
-	// TimePerMove turns patience into time, so that slow inputs get fewer moves.
-	TimePerMove = time.Millisecond
-	// FurtherPatience multiplies that time while each move goes further round a loop than any run before.
+	timePerMove   = time.Millisecond
+	// FurtherPatience multiplies a pursuit's time while each move goes further round a loop than any run before.
 	FurtherPatience = 4
 	// Such a pursuit is resumed one time in two, and after each ResumesPerStep of them, one time in three, four and so on.
 	ResumesPerStep = 8
@@ -77,6 +76,8 @@ const (
 	MostHavocRuns = 256
 	// WholeBatchEvery is how seldom a batch goes through a long teardown.
 	WholeBatchEvery = 8
+	// A conversation of more messages is kept only for a new block.
+	MostMessagesForCounts = 4
 	// FairPrice is the cost of a run above which an input is picked less often.
 	FairPrice = 300 * time.Microsecond
 )

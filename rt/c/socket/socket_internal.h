@@ -34,7 +34,7 @@ struct cg_socket {
 
 /* Children share it. */
 struct cg_network {
-    atomic_flag lock;
+    atomic_flag lock, looking;
     struct cg_socket sockets[CG_MAX_SOCKETS];
     struct cg_socket_message messages[CG_MAX_MESSAGES];
     int num_sockets, num_messages, next_message;

@@ -18,9 +18,12 @@ bool cg_sockets_are_on(void) { return cg_network; }
 
 void cg_sockets_begin(void) {
     cg_network_unlock(); /* the last run may have been ended anywhere */
+    atomic_flag_clear(&cg_network->looking);
     cg_network->num_sockets = cg_network->num_messages = cg_network->next_message = 0;
     cg_network->current = NULL;
     cg_network->turn = cg_network->in_vain = 0;
+    /* Once there are threads, the kernel takes milliseconds to enlarge the table of descriptors. */
+    cg_syscall(SYS_close, cg_syscall(SYS_fcntl, 2, F_DUPFD_CLOEXEC, FIRST_PEER));
 }
 
 void cg_sockets_add(struct cg_socket_message message) {

@@ -12,8 +12,8 @@
 #define SYS_epoll_pwait2 441
 #endif
 
-/* A thread that has been busy for so many naps of a millisecond is taken to spin. */
-#define MOST_NAPS 200
+/* A thread that has been busy for so many naps, which is about 200 ms, is taken to spin. */
+#define MOST_NAPS 230
 /* A program that looks so often without waiting, when no message is left, is waiting too. */
 #define MOST_LOOKS_IN_VAIN 64
 
@@ -28,39 +28,62 @@ struct wait {
 static size_t set_size(const struct wait *w) { return (w->args[0] + 63) / 64 * 8; }
 
 /* Makes the call, with a time-out of at most a millisecond. */
-static long look(const struct wait *w, int milliseconds) {
+static long look(const struct wait *w, long nanoseconds) {
     const long *a = w->args;
-    struct timespec time = {.tv_nsec = milliseconds * 1000000};
+    struct timespec time = {.tv_nsec = nanoseconds};
     switch (w->number) {
     case SYS_poll: case SYS_ppoll:
-        return cg_syscall(SYS_poll, a[0], a[1], milliseconds);
+        return cg_syscall(SYS_ppoll, a[0], a[1], &time, NULL);
     case SYS_select: case SYS_pselect6:
         for (int i = 0; i < 3; i++)
             if (a[1 + i])
                 cg_copy((void *)a[1 + i], &w->asked[i], set_size(w));
         return cg_syscall(SYS_pselect6, a[0], a[1], a[2], a[3], &time, NULL);
     default:
-        return cg_syscall(SYS_epoll_wait, a[0], a[1], a[2], milliseconds);
+        if (nanoseconds)
+            cg_syscall(SYS_ppoll, (&(struct pollfd){.fd = a[0], .events = POLLIN}), 1, &time, NULL);
+        return cg_syscall(SYS_epoll_wait, a[0], a[1], a[2], 0);
     }
+}
+
+static long nap_length(int naps) { return naps < 32 ? 20000 + 1000 * naps * naps : 1000000; }
+
+enum company { AT_REST, BUSY, LOOKING };
+
+/* One thread at a time looks at the others. Two that did so at once would each find the other awake. */
+static enum company company(void) {
+    if (!cg_has_company())
+        return AT_REST;
+    if (atomic_flag_test_and_set(&cg_network->looking))
+        return LOOKING;
+    bool busy = cg_others_are_busy();
+    atomic_flag_clear(&cg_network->looking);
+    return busy ? BUSY : AT_REST;
 }
 
 /* The peer answers at once, so a wait is never interrupted and never times out. */
 static long converse(const struct wait *w) {
-    for (int naps = 0, milliseconds = 0;;) {
-        long ready = look(w, milliseconds);
+    for (long naps = 0, nanoseconds = 0;;) {
+        long ready = look(w, nanoseconds);
         if (ready && ready != -EINTR)
             return ready;
-        milliseconds = naps < MOST_NAPS && cg_has_company() && cg_others_are_busy();
-        if (milliseconds && w->only_looks)
+        enum company others = naps < MOST_NAPS ? company() : AT_REST;
+        if (others != AT_REST && w->only_looks)
             return 0;
-        naps = milliseconds ? naps + 1 : 0;
-        if (milliseconds || cg_peer_act(w->sockets))
+        if (others != AT_REST) {
+            nanoseconds = nap_length(others == LOOKING && naps < 24 ? 24 : naps);
+            naps++;
+            continue;
+        }
+        bool waited_out = naps >= MOST_NAPS;
+        naps = nanoseconds = 0;
+        if (cg_peer_act(w->sockets))
             continue;
         if ((ready = look(w, 0)) > 0) /* another thread has just acted */
             return ready;
         if (w->only_looks && cg_network->in_vain++ < MOST_LOOKS_IN_VAIN)
             return 0;
-        if (!(cg_has_company() && cg_others_are_busy()) || ++naps > MOST_NAPS)
+        if (waited_out || company() == AT_REST)
             cg_network->end();
     }
 }
