@@ -65,3 +65,11 @@ func (v *View) Witness(cfg *distance.CFG, block int32) int32 {
 	}
 	return block
 }
+
+// Nearest returns the covered block with the least of some distances, or None.
+func (v *View) Nearest(distances []distance.Distance) int32 {
+	if len(v.CoveredList) == 0 {
+		return graph.None
+	}
+	return slices.MinFunc(v.CoveredList, func(a, b int32) int { return int(distances[a]) - int(distances[b]) })
+}

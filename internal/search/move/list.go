@@ -106,6 +106,7 @@ var Hybrid = []Spec{
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},
 	{Name: "chunks", Stage: InTurn, New: newChunks, Floor: schedule.ChunksFloor, Pick: pickForHavoc},
+	{Name: "pair", Stage: InTurn, New: newPair, Floor: schedule.PairFloor},
 	{Name: "custom", Stage: InTurn, New: newCustom, Floor: schedule.CustomFloor},
 
 	{Name: Trim, New: stateless(nil)},

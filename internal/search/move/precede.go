@@ -33,8 +33,13 @@ func precede(r *Request, p *Proposal) {
 		r.add(p, language.Lines(holder.Input, t.Input), origin)
 		return
 	}
-	values := t.Layout.Split(t.Input)
-	messages := slices.DeleteFunc(slices.Concat(t.Layout.MessagesOf(t.Layout.Split(holder.Input)), t.Layout.MessagesOf(values)),
+	r.add(p, conversation(t.Layout, holder.Input, t.Input), origin)
+}
+
+// conversation returns the second input, with the messages of the first before its own.
+func conversation(layout input.Layout, first, second []byte) []byte {
+	values := layout.Split(second)
+	messages := slices.DeleteFunc(slices.Concat(layout.MessagesOf(layout.Split(first)), layout.MessagesOf(values)),
 		func(message []byte) bool { return string(message) == input.SpareMessage })
-	r.add(p, t.Layout.Join(t.Layout.WithMessages(values, messages)), origin)
+	return layout.Join(layout.WithMessages(values, messages))
 }

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/flow"
 	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 	"github.com/colorgo/colorgo/internal/search/corpus"
@@ -138,6 +139,31 @@ func TestPrecedePutsTheStoringLineFirst(t *testing.T) {
 	r.Texts.AddSample(NewSample(storing, nil))
 	r.Blamed = map[[2]int32]goal.Causes{{2, 3}: {Suspects: []flow.Suspect{{Block: 1, Remote: true}}}}
 	wantInputs(t, Func(precede), r, "set 1\nget")
+}
+
+func TestPairTriesEachConversationOnce(t *testing.T) {
+	layout := input.Messages()
+	talk := func(messages ...string) string {
+		var list [][]byte
+		for _, message := range messages {
+			list = append(list, []byte(message))
+		}
+		return string(layout.Join(layout.WithMessages(layout.Split(layout.Of(nil)), list)))
+	}
+	r, m := newRequest(t, gates(), 2, runtest.New(gates(), talk()).Enter(0).Run()), newPair()
+	r.Mutator.Layout = layout
+	for i, messages := range [][]string{{"put", input.SpareMessage}, {"peek"}} {
+		r.Corpus.Admit(&corpus.Entry{Case: run.Seed([]byte(talk(messages...)))}, []executor.BlockCount{{Block: int32(3 - 2*i), Count: 1}}, r.Relevant, r.Random)
+	}
+	r.Corpus.CatchUp()
+	var all []string
+	for turn := 0; turn < 20 && m.(Chooser).Ready(r.Tools); turn++ {
+		inputs, _ := propose(m, r)
+		all = append(all, inputs...)
+	}
+	if wanted := talk("put", "peek"); !slices.Contains(all, wanted) || slices.Contains(all[slices.Index(all, wanted)+1:], wanted) {
+		t.Errorf("got %q", all)
+	}
 }
 
 func TestSiblingAddsTheKeyThatWasSought(t *testing.T) {

@@ -14,6 +14,7 @@ const (
 	EachTargetFloor   = 0.5
 	GenerationalFloor = 0.1
 	ChunksFloor       = 0.05
+	PairFloor         = 0.2
 	CustomFloor       = 0.5
 	HavocFloor        = 0.35
 	// An activity's yield is averaged over yieldMemory of its own time, or in an old search, this fraction of its age.
