@@ -171,7 +171,7 @@ func (j *job) activities() schedule.Shares {
 		}})
 	}
 	add("visit", schedule.VisitFloor, func() bool { return len(j.unvisited) > 0 }, j.visitNew)
-	add("each target", schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTarget)
+	add("each target", schedule.EachTargetFloor, j.targetMayBeDue, j.attemptNextTargets)
 	add("pursue", schedule.PursueFloor, nil, j.pursueNear)
 	add("last branch", schedule.LastBranchFloor, j.guide.AtSolvableEdge, j.pursueNear)
 	add("sub-targets met", schedule.PartialFloor, j.Frontier.HasPartials, j.pursuePartial)

@@ -234,6 +234,14 @@ func (j *job) targetMayBeDue() bool {
 	return len(j.aim.open) > 1 && (j.nextTarget > 0 || j.lookedAt != len(j.guide.Corpus.CoveredList))
 }
 
+// attemptNextTargets takes several in a turn, so that a few all have their attempts before the first costly batch.
+func (j *job) attemptNextTargets() {
+	until := j.clock.Now() + schedule.EachTargetTime
+	for j.attemptNextTarget(); j.nextTarget > 0 && j.clock.Now() < until && j.working(); {
+		j.attemptNextTarget()
+	}
+}
+
 // attemptNextTarget goes round the open targets, and gives a first attempt to one that the corpus has come nearer to.
 // A turn in focus takes a colouring of the whole program, for which thousands of targets would wait minutes.
 func (j *job) attemptNextTarget() {

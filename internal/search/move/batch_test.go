@@ -27,7 +27,7 @@ func TestGenerationalTriesEachKeyOfATable(t *testing.T) {
 			b.Enter(0).Branch(b.Equal(b.Byte(0), key(round))).Enter(1)
 		}
 		r := newRequest(t, loop(), 3, b.Enter(0, 2, 4).Run())
-		r.Pick.Entry.Took.Store(1)
+		r.Pick.Took.Store(1)
 		inputs, _ := propose(newGenerational(), r)
 		return len(inputs)
 	}
