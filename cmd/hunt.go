@@ -76,11 +76,7 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	examiner := hunt.Examiner{
-		Finder: s.Finder, Dir: f.out,
-		Replay:  func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input) },
-		Accepts: func(input string) bool { return f.own.crashes(&f.searchFlags, s, input) },
-	}
+	examiner := f.examiner(s, func(input string) bool { return f.own.crashes(&f.searchFlags, s, input) })
 	result := &hunt.Result{Version: hunt.Version, Places: places, Targets: len(targets)}
 	if result.Findings, err = examiner.Findings(outcome); err != nil {
 		return err
@@ -93,6 +89,13 @@ func (f *huntFlags) hunt(command *cobra.Command, args []string) error {
 		return exitFaultFound
 	}
 	return nil
+}
+
+func (f *searchFlags) examiner(s *subject, accepts func(input string) bool) *hunt.Examiner {
+	return &hunt.Examiner{
+		Finder: s.Finder, Dir: f.out, Accepts: accepts,
+		Replay: func(input string) (executor.Replayed, error) { return f.replay(s, s.path, input) },
+	}
 }
 
 func (f *huntFlags) chooseTargets(s *subject) (targets []target.Target, places int, err error) {

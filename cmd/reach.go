@@ -35,7 +35,7 @@ The exit code is 0 if every target was reached, 1 if one was not, and 2 on an er
 		RunE: f.reach,
 	}
 	flags := command.Flags()
-	flags.StringArrayVar(&f.lines, "target", nil, "a `FILE:LINE` to reach; FILE is any unambiguous tail of its path")
+	flags.StringArrayVar(&f.lines, "target", nil, "a `FILE:LINE` or FILE:FIRST-LAST to reach; FILE is any unambiguous tail of its path")
 	flags.StringArrayVar(&f.functions, "function", nil, "a function to enter, by its `NAME` in the source")
 	flags.StringArrayVar(&f.lists, "targets", nil, "a `file` with a FILE:LINE and an optional weight on each line, as AFLGo's BBtargets.txt")
 	flags.StringArrayVar(&f.sequences, "sequence", nil, "lines to execute in order, as `a.c:1,b.c:2`")
@@ -82,10 +82,17 @@ func (f *reachFlags) reach(command *cobra.Command, args []string) error {
 
 func (f *reachFlags) namedTargets(command *cobra.Command, s *subject) ([]target.Target, error) {
 	var targets []target.Target
+	for _, place := range f.lines {
+		lines, err := s.Range(place)
+		if err != nil {
+			return nil, err
+		}
+		targets = append(targets, lines...)
+	}
 	for _, source := range []struct {
 		names []string
 		find  func(string) (target.Target, error)
-	}{{f.lines, s.Line}, {f.functions, s.Function}, {f.sequences, s.Sequence}} {
+	}{{f.functions, s.Function}, {f.sequences, s.Sequence}} {
 		for _, name := range source.names {
 			found, err := source.find(name)
 			if err != nil {

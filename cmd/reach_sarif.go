@@ -1,7 +1,6 @@
 package cmd
 
 import (
-	"fmt"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -52,7 +51,7 @@ func (f *reachFlags) writeFindings(a analysis, outcome *report.Report) error {
 	verdicts := map[string]sarif.Verdict{}
 	for i := range outcome.Targets {
 		t := &outcome.Targets[i]
-		verdicts[t.Target] = sarif.Verdict{Status: string(t.Status), Input: t.Input, Reason: whyMissed(outcome, t)}
+		verdicts[t.Target] = sarif.Verdict{Status: string(t.Status), Input: t.Input, Reason: outcome.WhyMissed(t)}
 	}
 	for i, finding := range a.searched {
 		verdict, ok := verdicts[a.targets[i].Name]
@@ -69,16 +68,4 @@ func (f *reachFlags) writeFindings(a analysis, outcome *report.Report) error {
 		f.display.note("the findings, with their verdicts, are in %s", filepath.Join(f.out, output.FindingsName))
 	}
 	return err
-}
-
-// whyMissed explains a verdict in one line. It is empty for a target that was found.
-func whyMissed(outcome *report.Report, t *report.Target) string {
-	reason := outcome.Reason(t)
-	switch {
-	case reason == nil:
-		return ""
-	case t.Blocked == nil || len(t.Blocked.Stack) == 0:
-		return reason.Cause
-	}
-	return fmt.Sprintf("The closest input %s %s. %s", reason.Where, t.Blocked.Stack[0].Place(), reason.Cause)
 }

@@ -21,7 +21,8 @@ func newReportCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "report DIR",
 		Short: "Write a search's results as one HTML page",
-		Long: `Write DIR/report.html, one file that needs no network. For each target it shows the verdict,
+		Long: `Write DIR/report.html, one file that needs no network. With several targets it opens on the
+faults, the blockers and the files. For each target it shows the verdict,
 the call chain, the source with the path taken, the input against its seed with the branch
 that forced each byte, and the distance over time.
 
@@ -48,6 +49,10 @@ func (f *reportFlags) report(command *cobra.Command, args []string) error {
 	}
 	var page bytes.Buffer
 	results := webpage.Results{Report: saved.Report, Dir: dir, Detail: saved.Detail, Input: saved.Input, NoSource: f.noSource}
+	results.Lcov = saved.Result(output.CoverageName)
+	if results.Faults = saved.Result(output.HuntName); results.Faults == nil {
+		results.Faults = saved.Result(output.PatchName)
+	}
 	if err := webpage.Write(&page, results); err != nil {
 		return err
 	}

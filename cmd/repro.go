@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -32,9 +31,10 @@ func newReproCommand() *cobra.Command {
 		Long: `Turn a crash report into an input that crashes the same way: with the same
 kind of fault, and the same frames of the program.
 
-The report may come from a sanitizer, libFuzzer, gdb or Valgrind, or be the
-message of a failed assertion. Build the program with colorgo cc, and with the
-sanitizer that the report needs.
+The report may come from a sanitizer, libFuzzer, gdb, lldb, Valgrind or
+OSS-Fuzz, or be the message of a failed assertion, or prose that names a fault
+and a function. Build the program with colorgo cc, and with the sanitizer that
+the report needs. A crash that differs only in part is shown as a near match.
 
 The exit code is 0 if the crash was reproduced, 1 if it was not, and 2 on an error.`,
 		Example: "  colorgo repro --trace report.txt --seeds sample.bin -- ./parser @@",
@@ -69,30 +69,23 @@ func (f *reproFlags) repro(command *cobra.Command, args []string) error {
 		f.display.note("%s", note)
 	}
 	f.prepare(s, reported, plan)
+	f.findNear = func(crashes []report.Crash) *report.Near {
+		return plan.Nearest(crashes, func(input string) (target.Death, bool) {
+			run, err := f.replay(s, s.path, filepath.Join(f.out, input))
+			return target.Death{Stderr: run.Stderr, Signal: run.Status}, err == nil && run.Outcome == executor.Crashed
+		})
+	}
 	outcome, err := f.search(command, s, []target.Target{plan.Target})
 	if err != nil {
 		return err
 	}
 	if len(outcome.Targets) > 0 && !outcome.Targets[0].Found() {
-		f.noteDifferences(plan, outcome)
+		for _, difference := range plan.Differences() {
+			f.display.note("%s", difference)
+		}
 		f.own.noteRefusals(&f.display)
 	}
 	return f.conclude(command, outcome)
-}
-
-// noteDifferences tells of the crashes that came close to the report's.
-func (f *reproFlags) noteDifferences(plan *repro.Plan, outcome *report.Report) {
-	differences := plan.Differences()
-	for _, difference := range differences {
-		f.display.note("%s", difference)
-	}
-	for _, c := range outcome.Crashes {
-		top := slices.IndexFunc(c.Stack, func(frame report.Frame) bool { return !target.IsSystemHeader(frame.File) })
-		if len(differences) == 0 && f.own.refusals.Load() == 0 && top >= 0 && plan.InSameFunction(c.Stack[top].Function) {
-			f.display.note("%s crashes in %s too, but not on the report's line under the report's callers", filepath.Join(f.out, c.Input), c.Stack[top].Function)
-			return
-		}
-	}
 }
 
 // prepare sets the search up for the report's fault.
@@ -135,9 +128,11 @@ func requireSanitizer(s *subject, reported *crash.Report) error {
 	return err
 }
 
+// reportTime is what a fresh run gets for start-up and a sanitizer's report.
+const reportTime = 10 * time.Second
+
 // runConfig says how to run a build of the subject outside the search.
 func (f *searchFlags) runConfig(s *subject, program string) executor.Config {
-	const reportTime = 10 * time.Second // for start-up and a sanitizer's report
 	config := f.run
 	config.Program, config.Args, config.Graph = program, s.command[1:], s.Program
 	config.TimeLimit += reportTime

@@ -95,8 +95,8 @@ func groupCommands(root *cobra.Command) {
 		names []string
 	}{
 		{"Build:", []string{"cc", "c++", "doctor"}},
-		{"Search:", []string{"reach", "repro", "patch", "hunt"}},
-		{"Understand:", []string{"report", "graph", "replay", "converse", "merge"}},
+		{"Search:", []string{"reach", "cover", "repro", "patch", "hunt"}},
+		{"Understand:", []string{"report", "graph", "replay", "test", "converse", "merge"}},
 		{"Solve:", []string{"solve", "bench"}},
 	}
 	for _, group := range groups {

@@ -22,12 +22,16 @@ func (f *searchFlags) search(command *cobra.Command, s *subject, targets []targe
 		return nil, err
 	}
 	options.Run.Program, options.Run.Args, options.Run.Graph = s.path, s.command[1:], s.Program
+	for _, file := range s.EditedFiles(targets) {
+		f.display.note("%s has changed since the program was built, so its line numbers may not fit; rebuild it", file)
+	}
 	ctx, stop := untilSignal(command.Context())
 	defer stop()
 	c := campaign.Campaign{
 		Options: options, Command: s.command, Libraries: f.libraries,
 		Seeds: f.seedSet, SeedsGiven: len(f.seeds) > 0, LongestSeed: f.longestSeed(),
 		Out: f.out, Sync: f.sync, Resume: f.resume, Timeout: f.timeout, Shard: f.shard, Note: f.display.note,
+		FindNear: f.findNear, Conclude: f.concludeFolder,
 		Watch: func(ctx context.Context, running *search.Search, targets int) func() {
 			return f.display.showProgress(ctx, s, running, targets)
 		},

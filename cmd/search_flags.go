@@ -15,6 +15,7 @@ import (
 	"github.com/colorgo/colorgo/internal/campaign/seeds"
 	"github.com/colorgo/colorgo/internal/campaign/shard"
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search"
 	"github.com/colorgo/colorgo/solvers"
 )
@@ -43,6 +44,9 @@ type searchFlags struct {
 	// These are set by loadSubject. The shard is zero without --shard.
 	shard   shard.Shard
 	seedSet *seeds.Set
+	// A command may set these for its campaign.
+	findNear       func([]report.Crash) *report.Near
+	concludeFolder func(*output.Folder, []search.Verdict) error
 }
 
 func (f *searchFlags) register(command *cobra.Command) {

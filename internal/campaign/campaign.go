@@ -3,6 +3,7 @@
 package campaign
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -41,24 +42,33 @@ type Campaign struct {
 	Timeout time.Duration
 	Shard   shard.Shard
 
+	// FindNear and Conclude may be nil. Conclude adds to the folder, given the verdicts of the unrecorded targets.
+	FindNear func([]report.Crash) *report.Near
+	Conclude func(folder *output.Folder, unrecorded []search.Verdict) error
+
 	// Note tells the user something that is not a result.
 	Note func(format string, args ...any)
 	// Watch reports on a search that is about to run, until the function that it returns is called.
 	Watch func(ctx context.Context, running *search.Search, targets int) (stop func())
 }
 
-// Run searches until ctx ends, at the latest. The report has the targets in their order, but with a shard only that shard's.
+// Run searches until ctx ends, at the latest. The report has the recorded targets in their order, but with a shard only that shard's.
 func (c *Campaign) Run(ctx context.Context, targets []target.Target) (*report.Report, error) {
-	s, err := c.openStore(targets)
+	recorded := len(targets)
+	for recorded > 0 && targets[recorded-1].Unrecorded {
+		recorded--
+	}
+	s, err := c.openStore(targets[:recorded])
 	if err != nil {
 		return nil, withDiskAdvice(err)
 	}
+	s.FindNear = c.FindNear
 	options := c.Options
 	if err := c.recheck(ctx, s, options.Run); err != nil {
 		return nil, withDiskAdvice(errors.Join(err, s.Close()))
 	}
-	c.noteStart(&s.Start, len(s.Pending()))
-	options.Targets, options.Store = s.Pending(), s
+	options.Targets, options.Store = slices.Concat(s.Pending(), targets[recorded:]), s
+	c.noteStart(&s.Start, cmp.Or(len(s.Pending()), len(options.Targets)))
 	options.Seeds, options.MaxLength = c.startingInputs(s)
 	// A resumed search must not make the same random choices all over again.
 	options.RandomSeed += uint64(s.Start.Spent.Executions)
@@ -94,7 +104,7 @@ func (c *Campaign) runSearch(signalled context.Context, options search.Options, 
 		}
 	}
 	stopKeeping := s.follow(running, stop)
-	stopProgress := c.Watch(ctx, running, len(options.Targets))
+	stopProgress := c.Watch(ctx, running, cmp.Or(len(s.Pending()), len(options.Targets)))
 	verdicts, err := running.Run(ctx)
 	stopProgress()
 	err = errors.Join(err, stopKeeping())
@@ -103,6 +113,9 @@ func (c *Campaign) runSearch(signalled context.Context, options search.Options, 
 	}
 	if err == nil {
 		err = s.SaveWords(running.Words())
+	}
+	if err == nil && c.Conclude != nil {
+		err = c.Conclude(s.Folder, verdicts[len(s.Pending()):])
 	}
 
 	stats := running.Stats()

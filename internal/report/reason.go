@@ -3,6 +3,7 @@ package report
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +25,47 @@ type Evidence struct {
 	// Lead comes before the place, and Note after it.
 	Lead string `json:"lead,omitempty"`
 	Note string `json:"note,omitempty"`
+}
+
+// Sentences tells the cause with its evidence, and the advice, as running text.
+func (r *Reason) Sentences() string {
+	var places, others []string
+	for _, e := range r.Evidence {
+		if e.Lead == "" && e.Note == "" {
+			places = append(places, e.Place())
+		} else {
+			others = append(others, strings.TrimSuffix(cmp.Or(e.Lead, "That is at")+" "+e.Place()+", "+e.Note, ", ")+".")
+		}
+	}
+	cause, lists := strings.CutSuffix(r.Cause, ":")
+	if lists {
+		cause += " " + strings.Join(places, ", ") + "."
+	} else if len(places) > 0 {
+		cause += " See " + strings.Join(places, ", ") + "."
+	}
+	return strings.Join(slices.Concat([]string{cause}, others, []string{r.Advice}), " ")
+}
+
+// WhyMissed explains a verdict in one line. It is empty for a target that was found.
+func (r *Report) WhyMissed(t *Target) string {
+	reason := r.Reason(t)
+	switch {
+	case reason == nil:
+		return ""
+	case t.Blocked == nil || len(t.Blocked.Stack) == 0:
+		return reason.Sentences()
+	}
+	return fmt.Sprintf("The closest input %s %s. %s", reason.Where, t.Blocked.Stack[0].Place(), reason.Sentences())
+}
+
+// Tried spells how the search's attempts ended, the commonest first, or returns "".
+func (b *Blocked) Tried() string {
+	outcomes := slices.Sorted(maps.Keys(b.Attempts))
+	slices.SortStableFunc(outcomes, func(x, y string) int { return cmp.Compare(b.Attempts[y], b.Attempts[x]) })
+	for i, outcome := range outcomes {
+		outcomes[i] = fmt.Sprint(b.Attempts[outcome], " ", outcome)
+	}
+	return strings.Join(outcomes, ", ")
 }
 
 // Place spells a frame as "name.c:12".
@@ -127,13 +169,37 @@ func (b *Blocked) reason(command []string) *Reason {
 		}
 	case NoRoute:
 		return &Reason{
-			Cause:  "No call is known that leads from the code that ran to the target. Only outside code or a pointer could call it.",
-			Advice: "Build its callers with colorgo cc, or search a harness that calls it. colorgo graph shows what leads there.",
+			Cause:  "No call is known that leads from the code that ran to the target.",
+			Advice: "If a library calls it, build that with colorgo cc; otherwise search a harness that does. colorgo graph shows what leads there.",
 		}
+	case CallMustFail:
+		return &Reason{
+			Cause: fmt.Sprintf("A call of %s would have to fail.", b.Callee), Evidence: b.call(),
+			Advice: "The search does not make calls fail. Test this line with fault injection.",
+		}
+	case NeverReturns:
+		return &Reason{
+			Where: "ends at", Cause: fmt.Sprintf("The way leads past a call of %s, which has no path to a return.", b.Callee),
+			Advice: fmt.Sprintf("Remove the code after that call, or build with a %s that returns.", b.Callee),
+		}
+	case AwaitsSocket:
+		return &Reason{
+			Where: "waits at", Cause: fmt.Sprintf("The program waits for the network, in %s.", b.Callee),
+			Advice: "Add --socket, so that the search chooses what it receives.",
+		}
+	case Unknown:
+		return &Reason{Cause: "The cause is not known: there was no time to look into it.", Advice: "Search for one line behind it alone, with colorgo reach."}
 	case BudgetSpent:
 		return &Reason{Cause: "The way was still open when the search ended.", Advice: adviceLonger + "."}
 	}
 	return &Reason{Cause: "The cause is " + string(b.Cause) + ".", Advice: "Read the report with the version of colorgo that wrote it."}
+}
+
+func (b *Blocked) call() []Evidence {
+	if b.Call == nil {
+		return nil
+	}
+	return []Evidence{{Frame: *b.Call}}
 }
 
 func inputNotRead(command []string) *Reason {
@@ -153,13 +219,13 @@ func (b *Blocked) contradiction() *Reason {
 	if b.Conflict == nil || len(b.Conflict.Stack) == 0 {
 		return &Reason{
 			Cause:  "No input can meet this condition with the values that this path computes.",
-			Advice: "The line may be dead code. If it needs a longer input, raise --max-length; if another path, add --seeds that take it.",
+			Advice: "Another path may compute them otherwise: add --seeds that take one. If it needs a longer input, raise --max-length.",
 		}
 	}
 	return &Reason{
 		Cause:    "The condition contradicts an earlier branch on this path.",
 		Evidence: []Evidence{{Frame: b.Conflict.Stack[0], Note: "which needed " + b.Conflict.Needs()}},
-		Advice:   "If every path to the line passes both branches, it is dead code. Otherwise add --seeds that come another way.",
+		Advice:   "Add --seeds that come here without passing that branch, if there is such a way.",
 	}
 }
 
@@ -180,21 +246,31 @@ func (b *Blocked) trackingLost() *Reason {
 
 func (b *Blocked) notFromInput() *Reason {
 	reason := &Reason{
-		Cause:  "The condition does not depend on the input in this run.",
-		Advice: "If it tests an option of the program or its environment, set that, or let the search choose with --option or --env. If other input could change it, add --seeds that do.",
+		Cause:  "No byte of the input was seen to flow into this condition, and what else would change it is not known.",
+		Advice: "If other input could change it, add --seeds that do. If it tests an option or a variable, add --option or --env.",
 	}
-	if b.Cause == EarlierInput {
-		reason.Cause = "The condition depends on the input only through earlier branches."
+	lead := " What it tests is set at:"
+	switch {
+	case len(b.Flags) > 0:
+		reason.Cause, lead = "The condition tests an option or a variable that the search did not vary.", " It is read at:"
+		reason.Advice = "Add " + strings.Join(b.Flags, " or ") + "."
+	case b.Callee != "":
+		reason.Cause = fmt.Sprintf("The condition tests the result of %s, to which no byte of the input was seen to flow.", b.Callee)
+		reason.Advice = fmt.Sprintf("Run the search where %s gives another result, or build the program with one that takes it from the input.", b.Callee)
+		reason.Evidence = b.call()
+		return reason
+	case b.Cause == EarlierInput:
+		reason.Cause = "The condition tests a value that earlier branches on the input choose."
 		reason.Advice = "Add --seeds that set it, or tokens with --dict. " + adviceLonger + "."
 	}
 	for _, frame := range b.SetAt {
 		evidence := Evidence{Frame: frame}
-		if (len(b.Stack) == 0 || frame != b.Stack[0]) && !slices.Contains(reason.Evidence, evidence) {
+		if (len(b.Stack) == 0 || frame != b.Stack[0] || len(b.Flags) > 0) && !slices.Contains(reason.Evidence, evidence) {
 			reason.Evidence = append(reason.Evidence, evidence)
 		}
 	}
 	if len(reason.Evidence) > 0 {
-		reason.Cause += " What it tests is set near:"
+		reason.Cause += lead
 	}
 	if b.Earlier != nil && len(b.Earlier.Stack) > 0 {
 		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "The input turns away from there at", Note: "which needs " + b.Earlier.Needs()}

@@ -17,7 +17,27 @@ type Report struct {
 	Finished bool     `json:"finished"`
 	Targets  []Target `json:"targets"`
 	Crashes  []Crash  `json:"crashes,omitempty"`
-	Totals   Totals   `json:"totals"`
+	// Blockers groups the misses of a search with several by what they lie behind, the largest first.
+	Blockers []Blocker `json:"blockers,omitempty"`
+	Coverage *Coverage `json:"coverage,omitempty"`
+	Totals   Totals    `json:"totals"`
+}
+
+// Coverage counts the lines that colorgo cover was aimed at, and those that the corpus executes without and with the new inputs.
+type Coverage struct {
+	Lines  int `json:"lines"`
+	Before int `json:"before"`
+	After  int `json:"after"`
+	// Uncalled counts the lines to which no call is known to lead.
+	Uncalled int `json:"uncalled"`
+	// Inputs are relative to the output folder.
+	Inputs []string `json:"inputs"`
+}
+
+// Near is a crash that resembles the one that was sought.
+type Near struct {
+	Input   string `json:"input"`
+	Differs string `json:"differs"`
 }
 
 // Target is the verdict on one target.
@@ -32,6 +52,7 @@ type Target struct {
 	// BySeed means that one of the seeds did it as it was.
 	BySeed  bool     `json:"by_seed,omitempty"`
 	Blocked *Blocked `json:"blocked,omitempty"`
+	Near    *Near    `json:"near,omitempty"`
 }
 
 // Found reports whether the target was reached or reproduced.
@@ -57,6 +78,11 @@ type Blocked struct {
 	SetAt  []Frame `json:"set_at,omitempty"`
 	// Earlier is a branch on the input that leads toward SetAt.
 	Earlier *Decision `json:"earlier,omitempty"`
+	// Flags would let the search vary the options and variables that the condition tests, which are read at SetAt.
+	Flags []string `json:"flags,omitempty"`
+	// Callee is the function that must fail, that never returns, or whose result is tested, and Call is where it is called.
+	Callee string `json:"callee,omitempty"`
+	Call   *Frame `json:"call,omitempty"`
 }
 
 // Decision is a branch in one run.

@@ -19,6 +19,7 @@ type TextStyle struct {
 const (
 	// mostExplained is how many missed targets get more than a line.
 	mostExplained = 10
+	mostBlockers  = 5
 	mostCallers   = 8
 	labelWidth    = 10
 	textWidth     = 100
@@ -40,17 +41,24 @@ type textWriter struct {
 	dir       string
 	sources   Sources
 	explained int
+	shown     map[blockerKey]bool
 }
 
 // WriteText tells a report as it is shown when a search ends. dir is the output folder.
 func (r *Report) WriteText(out io.Writer, dir string, style TextStyle) error {
-	w := &textWriter{Writer: bufio.NewWriter(out), TextStyle: style, report: r, dir: dir}
+	w := &textWriter{Writer: bufio.NewWriter(out), TextStyle: style, report: r, dir: dir, shown: map[blockerKey]bool{}}
 	for i := range r.Targets {
 		w.target(&r.Targets[i])
+	}
+	if r.Coverage != nil && !style.Brief {
+		w.blockers()
 	}
 	fmt.Fprint(w, r.SolverErrorText())
 	if !style.Brief {
 		w.summary()
+	}
+	if r.Coverage != nil {
+		w.coverage(r.Coverage)
 	}
 	return w.Flush()
 }
@@ -73,10 +81,11 @@ func (w *textWriter) target(t *Target) {
 		colour = yellow
 	}
 	fmt.Fprintf(w, "%s: %s", Plain(t.Target), w.paint(colour, Plain(t.Verdict())))
-	if !t.Found() {
-		w.explained++
+	key, shared := t.Blocked.key()
+	if shared = shared && w.shown[key]; !t.Found() && !shared {
+		w.explained, w.shown[key] = w.explained+1, true
 	}
-	if w.Brief || !t.Found() && w.explained > mostExplained {
+	if w.Brief || shared || !t.Found() && w.explained > mostExplained {
 		fmt.Fprintln(w, Plain(w.gist(t)))
 		return
 	}
@@ -116,6 +125,11 @@ func (w *textWriter) found(t *Target) {
 
 func (w *textWriter) missed(t *Target) {
 	reason, blocked := w.report.Reason(t), t.Blocked
+	if t.Near != nil {
+		near := filepath.Join(w.dir, t.Near.Input)
+		w.field("near", near+" crashes in a similar way: "+t.Near.Differs+".")
+		w.field("", w.report.ReplayCommand(near))
+	}
 	if blocked != nil && len(blocked.Stack) > 0 {
 		w.field("where", fmt.Sprintf("The closest input %s %s, in %s", reason.Where, blocked.Stack[0].Place(), blocked.Stack[0].Function))
 		w.source(blocked.Stack[0])
@@ -131,6 +145,9 @@ func (w *textWriter) missed(t *Target) {
 		if evidence.Note != "" {
 			w.field("", evidence.Note)
 		}
+	}
+	if blocked != nil && len(blocked.Attempts) > 0 {
+		w.field("tried", blocked.Tried())
 	}
 	w.paragraph("try", reason.Advice)
 	if blocked != nil && blocked.Closest != "" {
@@ -192,6 +209,11 @@ func (w *textWriter) summary() {
 	}
 	if len(r.Targets) > 1 {
 		fmt.Fprintf(w, "%d of %d targets found in %s.\n", found, len(r.Targets), Seconds(r.Totals.Seconds))
+	}
+	for _, b := range r.Blockers[:min(len(r.Blockers), mostBlockers)] {
+		if b.LinesBehind > 1 && r.Coverage == nil {
+			fmt.Fprintf(w, "%d targets lie behind %s (%s).\n", b.LinesBehind, Plain(b.Place()), b.Cause)
+		}
 	}
 	if n := int64(len(r.Crashes)); n > 0 {
 		folder := filepath.Join(w.dir, filepath.Dir(r.Crashes[0].Input))

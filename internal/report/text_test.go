@@ -41,11 +41,13 @@ func TestTextCannotSteerATerminal(t *testing.T) {
 }
 
 func TestManyMissesGetALineEach(t *testing.T) {
-	miss := Target{Target: "a.c:9", Status: NotReached, Blocked: &Blocked{
-		Cause: BudgetSpent, Decision: Decision{Stack: []Frame{at("main", 8)}},
-	}}
-	text := textOf(t, &Report{Targets: slices.Repeat([]Target{miss}, mostExplained+5)}, TextStyle{})
-	if long, short := strings.Count(text, "cause:"), strings.Count(text, "(budget-spent at a.c:8)\n"); long != mostExplained || short != 5 {
+	r := &Report{}
+	for line := range int32(mostExplained + 5) {
+		miss := Target{Target: "a.c:99", Status: NotReached, Blocked: &Blocked{Cause: BudgetSpent, Decision: Decision{Stack: []Frame{at("main", line+1)}}}}
+		r.Targets = append(r.Targets, miss, miss) // the second shares the first's explanation
+	}
+	text := textOf(t, r, TextStyle{})
+	if long, short := strings.Count(text, "cause:"), strings.Count(text, "(budget-spent at a.c:"); long != mostExplained || short != mostExplained+10 {
 		t.Errorf("%d explained and %d in a line:\n%s", long, short, text)
 	}
 }

@@ -42,4 +42,12 @@ const (
 	Diverges Cause = "diverges"
 	// BudgetSpent means that the way was still open when the search ended.
 	BudgetSpent Cause = "budget-spent"
+	// CallMustFail means that an allocation or a system call would have to fail.
+	CallMustFail Cause = "call-must-fail"
+	// NeverReturns means that the way leads past a call of a function that cannot return.
+	NeverReturns Cause = "never-returns"
+	// AwaitsSocket means that the program waits for a network that the search was not asked to emulate.
+	AwaitsSocket Cause = "awaits-socket"
+	// Unknown means that only the place is known, and how the attempts there ended.
+	Unknown Cause = "unknown"
 )

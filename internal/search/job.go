@@ -63,7 +63,7 @@ func (s *Search) newJob(ctx context.Context, number int) (*job, error) {
 	j := &job{runner: s.newRunner(ctx, exec, guide), number: number}
 	j.tools = move.Tools{
 		Guide: guide, Texts: &move.Texts{}, Mutator: mutate.New(guide.Random, s.options.MaxLength), MaxLength: s.options.MaxLength,
-		LeadsNowhere: j.leadsNowhere, Hunting: s.hunting(), AllocationLimit: j.allocationLimit, Crashed: j.crashed,
+		LeadsNowhere: j.leadsNowhere, Hunting: s.hunting(), AllocationLimit: j.allocationLimit, Crashed: j.crashed, Changed: s.changed,
 		Solver: query.New(query.Config{
 			Context: ctx, Backend: backend, Program: s.cfg.Program, MaxLength: s.options.MaxLength,
 			Clock: guide.Clock, Failures: &s.totals.solverFailures, Observe: j.countQuery,

@@ -1,19 +1,29 @@
 package search
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/explain"
+	"github.com/colorgo/colorgo/internal/search/frontier"
 	"github.com/colorgo/colorgo/internal/search/run"
 )
 
-// explainTime bounds the explaining of all missed targets, which happens after the search's budget.
-const explainTime = 2 * time.Second
+const (
+	// explainTime bounds the explaining of all missed targets, which happens after the search's budget.
+	explainTime = 2 * time.Second
+	// With more misses than fewMisses, those behind one blocker share its explanation.
+	fewMisses = 8
+)
 
 func (s *Search) explainMisses() error {
-	if entries, _ := s.corpus.Size(); s.Frontier.Open() == 0 || entries == 0 {
+	missed := slices.DeleteFunc(slices.Clone(s.Frontier.Targets), func(t *frontier.Target) bool { return t.Settled() || t.Speculative })
+	if len(missed) == 0 || !s.hasRun.Load() {
 		return nil
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), explainTime)
@@ -23,30 +33,77 @@ func (s *Search) explainMisses() error {
 		return err
 	}
 	defer context.AfterFunc(ctx, j.exec.Interrupt)()
-	j.tools.Solver.Observe = nil // these queries are not the search's
-	j.takeAim()
-	j.catchUp()
-	j.exec.SetEarlyStop(false) // or a run that turns away early would seem never to read its input
-	j.exec.SetTimeLimit(explainTime / 4 / executor.TracedSlowdown)
-	const effortForAll, leastEffort = 1 << 9, 1 << 5
-	explainer := explain.Explainer{Guide: j.guide, Solver: j.tools.Solver, Trace: j.traceWhole, Effort: uint32(max(effortForAll/len(j.aim.open), leastEffort))}
-	for _, t := range j.aim.open {
+	explainer := j.newExplainer(len(missed))
+	if len(missed) > fewMisses {
+		missed = s.explainByBlocker(ctx, explainer, missed)
+	}
+	for _, t := range missed {
 		var miss *explain.Miss
 		switch a := &s.accounts[t.Index]; {
-		case ctx.Err() != nil || t.Speculative:
+		case ctx.Err() != nil:
 		case a.refused != nil:
 			miss = explainer.Refusal(t, a.refused, a.replay)
 		default:
 			miss = explainer.Explain(t, a.nearest, a.away)
 		}
-		if v := &s.accounts[t.Index].verdict; miss != nil {
-			v.Input, v.History, v.Path, v.Obstacle = miss.Closest.Input, miss.Closest.Ancestry(), miss.Path, miss.Obstacle
-		}
+		s.recordMiss(t, cmp.Or(miss, &explain.Miss{Closest: explainer.Seed, Obstacle: &explain.Obstacle{Cause: report.Unknown}}))
 	}
 	if err := j.close(); err != nil {
 		return err
 	}
 	return s.totals.solverFailures.Broken(1)
+}
+
+func (j *job) newExplainer(misses int) *explain.Explainer {
+	const effortForAll, leastEffort = 1 << 9, 1 << 5
+	j.tools.Solver.Observe = nil // these queries are not the search's
+	j.takeAim()
+	j.catchUp()
+	j.exec.SetEarlyStop(false) // or a run that turns away early would seem never to read its input
+	j.exec.SetWatching(true)   // which shows the input that outside calls are pointed at
+	j.exec.SetTimeLimit(explainTime / 4 / executor.TracedSlowdown)
+	seed := run.Seed(nil)
+	if entries := j.guide.Corpus.Entries; len(entries) > 0 {
+		seed = entries[0].Case
+	} else if len(j.options.Seeds) > 0 {
+		seed.Input = j.options.Seeds[0]
+	}
+	return &explain.Explainer{Guide: j.guide, Solver: j.tools.Solver, Trace: j.traceWhole, Effort: uint32(max(effortForAll/misses, leastEffort)), Seed: seed}
+}
+
+// explainByBlocker takes the blockers with the most behind them first. It returns the targets that need a look of their own.
+func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explainer, missed []*frontier.Target) (rest []*frontier.Target) {
+	var blockers []explain.Blocker
+	behind := map[explain.Blocker][]*frontier.Target{}
+	for _, t := range missed {
+		switch b := explainer.BlockerOf(t); {
+		case s.accounts[t.Index].refused != nil || len(t.Steps) > 1 || b.From == graph.None && explainer.HasRun(t):
+			rest = append(rest, t)
+		case b.From == graph.None:
+			s.recordMiss(t, &explain.Miss{Closest: explainer.Seed, Obstacle: &explain.Obstacle{Cause: report.NoRoute}})
+		default:
+			if behind[b] = append(behind[b], t); len(behind[b]) == 1 {
+				blockers = append(blockers, b)
+			}
+		}
+	}
+	slices.SortStableFunc(blockers, func(a, b explain.Blocker) int { return len(behind[b]) - len(behind[a]) })
+	for _, b := range blockers {
+		explainOne := explainer.ExplainBlocker
+		if ctx.Err() != nil {
+			explainOne = explainer.NameBlocker
+		}
+		miss := explainOne(b)
+		for _, t := range behind[b] {
+			s.recordMiss(t, miss)
+		}
+	}
+	return rest
+}
+
+func (s *Search) recordMiss(t *frontier.Target, miss *explain.Miss) {
+	v := &s.accounts[t.Index].verdict
+	v.Input, v.History, v.Path, v.Obstacle = miss.Closest.Input, miss.Closest.Ancestry(), miss.Path, miss.Obstacle
 }
 
 // traceWhole neither counts nor judges its run.

@@ -39,6 +39,14 @@ type Options struct {
 	Dictionary [][]byte
 	Store      Store
 
+	// Linger, if not zero, bounds the time that only unrecorded targets are open. Closing Enough ends that time.
+	Linger time.Duration
+	Enough <-chan struct{}
+	// Changed lists the probes of a patch's lines. Their conditions are tried at their boundaries, and Passed,
+	// which jobs call concurrently, is given the inputs that are kept or crash and may have run one.
+	Changed []int32
+	Passed  func(input []byte, crashes bool)
+
 	Strategy Strategy
 	// MovesOff names the moves to do without.
 	MovesOff    []string

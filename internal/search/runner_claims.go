@@ -44,15 +44,22 @@ func (r *runner) settleClaimsOf(last *run.Run) {
 	c, status, claimant := last.Case, last.Status, r.toJudge(last)
 	crash := crashOf(claimant)
 	var claimed, settled []*frontier.Target
+	passed := 0
 	for _, t := range r.aim.open {
-		if !t.Settled() && r.judge.Meets(t.Target, claimant) {
+		switch {
+		case t.Settled() || !r.judge.Meets(t.Target, claimant):
+		case !t.Unrecorded:
 			claimed = append(claimed, t)
+		case t.Fault != nil || last.Outcome == executor.Exited || last.Outcome == executor.Stopped:
+			r.pass(t, c)
+			passed++
 		}
 	}
 	if len(claimed) > 0 {
 		settled = r.settleAll(claimed, c, slices.Clone(last.Path))
-		r.gain += schedule.WorthOfTargets * math.Sqrt(float64(len(settled)))
+		r.linger()
 	}
+	r.gain += schedule.WorthOfTargets * math.Sqrt(float64(len(settled)+passed))
 	sought := slices.ContainsFunc(settled, func(t *frontier.Target) bool { return t.Fault != nil })
 	if r.firstCrashAt(crash) && !sought {
 		r.keepCrash(c, crash, status)
@@ -63,6 +70,16 @@ func (r *runner) settleClaimsOf(last *run.Run) {
 	if r.Frontier.Open() == 0 {
 		r.finish()
 	}
+}
+
+// pass settles an unrecorded target.
+func (r *runner) pass(t *frontier.Target, c *run.Case) {
+	a := &r.accounts[t.Index]
+	a.mutex.Lock()
+	defer a.mutex.Unlock()
+	a.verdict.Status, a.verdict.Input = report.Reached, c.Input
+	r.stamp(&a.verdict)
+	r.Frontier.Settle(t)
 }
 
 // settleAll returns those of claimed that an input has settled. One replay first sifts them all.

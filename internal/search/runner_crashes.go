@@ -69,6 +69,9 @@ func (r *runner) offerCrash(input []byte, site crashSite, status int) (kept bool
 		kept = crashes
 		return crashes
 	}))
+	if kept && r.options.Passed != nil {
+		r.options.Passed(input, true)
+	}
 	return kept
 }
 

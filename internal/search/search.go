@@ -31,8 +31,13 @@ type Search struct {
 	accounts []account // by target
 	started  time.Time
 	finish   context.CancelFunc
+	finished <-chan struct{}
 	totals   totals
 	closest  atomic.Int32
+	// hasRun means that a run has been started, though it may not have ended.
+	hasRun atomic.Bool
+	// changed lists the blocks of Options.Changed.
+	changed []int32
 
 	mutex      sync.Mutex
 	libraries  []string
@@ -75,6 +80,10 @@ func New(options Options) (*Search, error) {
 		go s.cfg.Flow()
 	}
 	s.closest.Store(graph.None)
+	for _, probe := range options.Changed {
+		s.changed = append(s.changed, program.BlockOfProbe(probe))
+	}
+	s.changed = slices.Compact(slices.Sorted(slices.Values(s.changed)))
 	prover := s.cfg.NewProver()
 	for i, t := range s.Frontier.Targets {
 		a := &s.accounts[i]
@@ -95,8 +104,9 @@ func New(options Options) (*Search, error) {
 func (s *Search) Run(ctx context.Context) ([]Verdict, error) {
 	ctx, s.finish = context.WithCancel(ctx)
 	defer s.finish()
+	s.finished = ctx.Done()
 	var err error
-	if s.Frontier.Open() > 0 {
+	if s.linger(); s.Frontier.Open() > 0 {
 		err = s.runJobs(ctx)
 	}
 	verdicts := make([]Verdict, len(s.accounts))
@@ -106,6 +116,36 @@ func (s *Search) Run(ctx context.Context) ([]Verdict, error) {
 		}
 	}
 	return verdicts, err
+}
+
+// open counts the targets that are still sought. Unrecorded ones count only if there are no others.
+func (s *Search) open() (count int) {
+	targets := s.Frontier.Targets
+	if len(targets) == 0 || targets[0].Unrecorded == targets[len(targets)-1].Unrecorded {
+		return s.Frontier.Open()
+	}
+	for _, t := range targets {
+		if !t.Unrecorded && !t.Settled() {
+			count++
+		}
+	}
+	return count
+}
+
+// linger ends the search a while after its last recorded target is settled.
+func (s *Search) linger() {
+	isWanted := func(t *frontier.Target) bool { return !t.Unrecorded && !t.Settled() }
+	if s.options.Linger == 0 || slices.ContainsFunc(s.Frontier.Targets, isWanted) {
+		return
+	}
+	go func() {
+		select {
+		case <-time.After(s.options.Linger):
+		case <-s.options.Enough:
+		case <-s.finished:
+		}
+		s.finish()
+	}()
 }
 
 func (s *Search) runJobs(ctx context.Context) error {
@@ -168,7 +208,7 @@ func (s *Search) UnknownLibraries() []string {
 // why that is no proof. Both are empty if there is none.
 func (s *Search) WithheldProof() (name, doubt string) {
 	for i, t := range s.Frontier.Targets {
-		if a := &s.accounts[i]; a.doubt != "" && a.verdict.Status == report.NotReached && !t.Speculative {
+		if a := &s.accounts[i]; a.doubt != "" && a.verdict.Status == report.NotReached && !t.Speculative && !t.Unrecorded {
 			return t.Name, a.doubt
 		}
 	}

@@ -92,7 +92,7 @@ func (s *Search) Stats() Stats {
 		Executions: t.executions.Load(), Queries: t.queries.Load(),
 		StoppedEarly: t.stopped.Load(), Crashes: t.crashes.Load(), TimeOuts: t.timeOuts.Load(),
 		ProgramTime: time.Duration(t.programTime.Load()), SolveTime: time.Duration(t.solveTime.Load()),
-		Open: s.Frontier.Open(), Closest: s.closest.Load(), InputRead: t.inputRead.Load(), SolverFailures: t.solverFailures.Summary(),
+		Open: s.open(), Closest: s.closest.Load(), InputRead: t.inputRead.Load(), SolverFailures: t.solverFailures.Summary(),
 	}
 	stats.CorpusSize, stats.CoveredBlocks = s.corpus.Size()
 	for i := range t.moves {

@@ -1,6 +1,7 @@
 package target
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -28,13 +29,14 @@ type Finder struct {
 	*graph.Program
 	probes     map[int32]map[int32][]int32 // file -> line -> probes
 	shortNames map[int32]string
+	sources    map[int32][]string
 	// listedLines are the CodeLines of listedFiles.
 	listedFiles, listedLines []int32
 }
 
 // NewFinder returns a finder for a program.
 func NewFinder(p *graph.Program) *Finder {
-	return &Finder{Program: p, probes: map[int32]map[int32][]int32{}, shortNames: map[int32]string{}}
+	return &Finder{Program: p, probes: map[int32]map[int32][]int32{}, shortNames: map[int32]string{}, sources: map[int32][]string{}}
 }
 
 // SplitPlace reads "FILE:LINE" or "FILE,LINE". A column after the line is ignored.
@@ -74,7 +76,8 @@ func (f *Finder) Line(place string) (Target, error) {
 		return Target{}, fmt.Errorf("%s has %w", name, err)
 	}
 	if len(probes) == 0 {
-		return Target{}, fmt.Errorf("%s has %w%s", name, ErrNoCode, f.nearestLines(files, file, line))
+		advice := cmp.Or(f.macroAdvice(f.sourceLines(files[0]), line), f.nearestLines(files, file, line))
+		return Target{}, fmt.Errorf("%s has %w%s", name, ErrNoCode, advice)
 	}
 	return Target{Name: name, Steps: []Step{{Probes: probes}}}, nil
 }

@@ -18,6 +18,9 @@ type Target struct {
 	Weight float64
 	// Speculative marks one of many guesses. A miss is expected, and needs no explaining.
 	Speculative bool
+	// Unrecorded marks a target that only steers. A run of the search settles it, with no replay and no
+	// place in the report. Such targets come after all others.
+	Unrecorded bool
 }
 
 // Step is a place to execute.

@@ -31,24 +31,29 @@ func NewTotals(p *graph.Program, stats search.Stats, losses []search.Loss) repor
 }
 
 // NewTarget converts a verdict. The paths of its inputs are left for the caller.
-func NewTarget(p *graph.Program, name string, verdict *search.Verdict) report.Target {
+func NewTarget(p *graph.Program, name string, verdict *search.Verdict, sources *report.Sources) report.Target {
 	entry := report.Target{
 		Target: name, Status: verdict.Status,
 		Seconds: verdict.Elapsed.Seconds(), Executions: verdict.Executions, Queries: verdict.Queries,
 	}
 	entry.BySeed = entry.Found() && len(verdict.History) == 1
 	if obstacle := verdict.Obstacle; obstacle != nil {
-		entry.Blocked = newBlocked(p, obstacle)
+		entry.Blocked = newBlocked(p, obstacle, sources)
 	}
 	return entry
 }
 
-func newBlocked(p *graph.Program, obstacle *explain.Obstacle) *report.Blocked {
-	const mostSuspects = 3
+func newBlocked(p *graph.Program, obstacle *explain.Obstacle, sources *report.Sources) *report.Blocked {
 	blocked := &report.Blocked{
 		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError, Replay: obstacle.Replay, Attempts: obstacle.Attempts,
 		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: report.FunctionName(obstacle.LostIn),
-		SetAt: NewStack(p, obstacle.Suspects[:min(len(obstacle.Suspects), mostSuspects)]),
+		SetAt: assignments(p, obstacle.Suspects, sources),
+	}
+	if obstacle.Callee != "" {
+		blocked.Callee, blocked.Call = report.FunctionName(obstacle.Callee), new(NewFrame(p, obstacle.Call))
+	}
+	if len(obstacle.Settings) > 0 {
+		blocked.Flags, blocked.SetAt = flagsFor(p, obstacle.Settings, sources)
 	}
 	if obstacle.Conflict != nil {
 		blocked.Conflict = new(newDecision(p, obstacle.Conflict))

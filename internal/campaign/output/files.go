@@ -29,8 +29,11 @@ const (
 
 var (
 	// resultNames are the files that one search may leave, beside its inputs.
-	resultNames = []string{journalName, queueName, reportName, frontierName, wordsName, PageName, SummaryName, PatchName, HuntName, FindingsName}
-	inputDirs   = []string{reachedDir, closestDir, crashesDir}
+	resultNames = []string{
+		journalName, queueName, reportName, frontierName, wordsName, PageName, SummaryName,
+		PatchName, CoberturaName, HuntName, FindingsName, CoverageName, TestsName,
+	}
+	inputDirs = []string{reachedDir, closestDir, crashesDir}
 )
 
 // WriteFile gives a file in a folder its whole content at once, or leaves it as it was.

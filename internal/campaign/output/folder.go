@@ -19,6 +19,8 @@ import (
 type Folder struct {
 	// Start says what the folder held when it was opened.
 	Start Start
+	// FindNear, unless it is nil, picks a miss's near match among the crashes, once the search has ended.
+	FindNear func([]report.Crash) *report.Near
 
 	program *graph.Program
 	sources report.Sources
@@ -64,7 +66,10 @@ func (f *Folder) Pending() []target.Target { return f.pending }
 // Settle implements [search.Store]. It saves the verdict's bytes, whatever the program did to the staged file.
 func (f *Folder) Settle(pending int, verdict search.Verdict) error {
 	verdict.Input = f.recorder.header.format().Canonical(verdict.Input) // as it will be read back
-	entry := convert.NewTarget(f.program, f.pending[pending].Name, &verdict)
+	entry := convert.NewTarget(f.program, f.pending[pending].Name, &verdict, &f.sources)
+	if !entry.Found() && f.FindNear != nil {
+		entry.Near = f.FindNear(f.recorder.Report.Crashes)
+	}
 	entry.Seconds += f.Start.Spent.Seconds
 	entry.Executions += f.Start.Spent.Executions
 	entry.Queries += f.Start.Spent.Queries
@@ -128,11 +133,12 @@ func (f *Folder) Checkpoint(totals report.Totals) error {
 func (f *Folder) Finish(verdicts []search.Verdict, totals report.Totals, interrupted bool) (*report.Report, error) {
 	r := f.recorder
 	err := f.Flush()
-	for i := range verdicts {
+	for i := range verdicts[:min(len(verdicts), len(f.pending))] { // the rest are unrecorded
 		if err == nil && !r.Report.Targets[f.indices[i]].Found() {
 			err = f.Settle(i, verdicts[i])
 		}
 	}
+	r.Report.FindBlockers()
 	r.Report.Finished, r.Interrupted = true, interrupted || err != nil
 	if reportErr := f.Checkpoint(totals); err == nil {
 		err = reportErr

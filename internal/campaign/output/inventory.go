@@ -93,6 +93,12 @@ func (v *inventory) wrote(name string) bool {
 		return hasFields(text, "version", "covered", "by_seeds", "lines", "inputs")
 	case HuntName:
 		return hasFields(text, "version", "places", "targets", "findings")
+	case TestsName:
+		return hasFields(text, "version", "arguments", "run", "tests")
+	case CoverageName:
+		return bytes.HasPrefix(text, []byte(CoverageMark))
+	case CoberturaName:
+		return bytes.Contains(text, []byte(CoberturaMark))
 	case PageName:
 		return bytes.Contains(text, []byte("\n<title>colorgo report</title>\n"))
 	case SummaryName:
@@ -105,7 +111,7 @@ func (v *inventory) wrote(name string) bool {
 
 // files lists what colorgo wrote and has not begun to move.
 func (v *inventory) files() []string {
-	inputs := v.patchInputs()
+	inputs := append(v.patchInputs(), v.corpusInputs()...)
 	for name := range v.inputs {
 		if slices.Contains(inputDirs, filepath.Dir(name)) && v.holdsInput(name) {
 			inputs = append(inputs, name)
@@ -155,7 +161,15 @@ func (v *inventory) patchInputs() (names []string) {
 		return nil
 	}
 	for _, input := range result.Inputs {
-		if name := filepath.Clean(input.Path); filepath.Dir(name) == PatchInputsName && v.holdsInput(name) && !slices.Contains(names, name) {
+		names = append(names, input.Path)
+	}
+	return v.heldIn(PatchInputsName, names)
+}
+
+// heldIn returns those of paths that are inputs right within a folder.
+func (v *inventory) heldIn(folder string, paths []string) (names []string) {
+	for _, path := range paths {
+		if name := filepath.Clean(path); filepath.Dir(name) == folder && v.holdsInput(name) && !slices.Contains(names, name) {
 			names = append(names, name)
 		}
 	}

@@ -118,6 +118,7 @@ func (r *recorder) join(parts []*Saved) error {
 			return err
 		}
 	}
+	r.Report.FindBlockers()
 	return r.writeReport()
 }
 

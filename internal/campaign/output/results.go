@@ -16,8 +16,18 @@ const (
 	SummaryName     = "summary.md"
 	PatchName       = "patch.json"
 	PatchInputsName = "inputs"
+	CoberturaName   = "cobertura.xml"
+	CoverageName    = "coverage.info"
+	CorpusName      = "corpus"
+	TestsName       = "tests.json"
 	HuntName        = "hunt.json"
 	FindingsName    = "findings.sarif"
+)
+
+// The marks by which results in other tools' formats are known as ours.
+const (
+	CoverageMark  = "TN:colorgo\n"
+	CoberturaMark = `version="colorgo 1"`
 )
 
 // CheckFree fails if something of the user's is in the way of one of these results.

@@ -56,6 +56,7 @@ func resume(c *claim, saved *Saved, h *header) (*recorder, Start, error) {
 	// The command may name the same program by another path.
 	now := h.Report
 	now.Targets, now.Crashes, now.Totals = saved.Report.Targets, saved.Report.Crashes, start.Spent
+	now.Coverage = saved.Report.Coverage // it says which files of the corpus are ours
 	saved.Report, saved.Interrupted = &now, false
 	r, err := newRecorder(c, saved)
 	if err != nil {

@@ -51,6 +51,8 @@ type blamer struct {
 	asked    map[int32][]want
 	read     map[reading]bool
 	suspects []Suspect
+	// outside lists the inquiries that have ended at a call of outside code.
+	outside []inquiry
 }
 
 // Blame returns the blocks that could make a block go on to side, the likeliest first.
@@ -226,7 +228,7 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	callees := b.Callees(block)
 	if len(callees) == 0 {
 		b.suspect(q, false)
-		if strings.Contains(b.program.CalleeName(block), "cmp") {
+		if b.outside = append(b.outside, q); strings.Contains(b.program.CalleeName(block), "cmp") {
 			b.suspectCopiers(q.value)
 		}
 	} else if q.remote && q.caller == graph.None {

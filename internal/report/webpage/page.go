@@ -26,6 +26,8 @@ type Results struct {
 	Detail func(target int) (*report.Detail, error)
 	// Input reads a file that the report names.
 	Input func(path string) ([]byte, error)
+	// Faults are what hunt or patch made of the crashes, as JSON, and Lcov is cover's tracefile. Each may be nil.
+	Faults, Lcov []byte
 	// NoSource leaves out the program's source text.
 	NoSource bool
 }
@@ -37,6 +39,8 @@ type page struct {
 	Totals   report.Totals  `json:"totals"`
 	Crashes  []report.Crash `json:"crashes"`
 	Targets  []targetView   `json:"targets"`
+	// Overview is nil for a search with one target and nothing else to show.
+	Overview *overview `json:"overview,omitempty"`
 	// Sources maps a file and a line to its tokens.
 	Sources map[string]map[int32][]string `json:"sources"`
 }
@@ -115,6 +119,11 @@ func newPage(results Results) (*page, error) {
 		p.Targets = append(p.Targets, view)
 	}
 	var err error
+	if p.Overview, err = newOverview(results, p.Targets); err != nil {
+		return nil, err
+	} else if p.Overview != nil && !results.NoSource {
+		source.addOverview(p.Overview)
+	}
 	p.Sources, err = source.highlight()
 	return p, err
 }

@@ -98,7 +98,7 @@ func expectAll(t *testing.T, dom string, wanted ...string) {
 }
 
 func TestBrowserDrawsAReachedTarget(t *testing.T) {
-	dom := render(t, sampleResults(t, 2), "")
+	dom := render(t, sampleResults(t, 2), "#1")
 	expectAll(t, dom,
 		`<h1>&lt;/script&gt;&lt;img src=x id=planted&gt;&lt;!--0</h1>`, `1 reached`, `1 not reached`,
 		`class="node goal chosen"`, `<div class="line ran toward"><span class="number">2</span>`, `<span class="t-k">if</span>`,
@@ -118,6 +118,17 @@ func TestBrowserDrawsOneOfAThousand(t *testing.T) {
 	)
 	if drawn := strings.Count(dom, `class="source"`); drawn != 1 {
 		t.Errorf("%d source views are drawn, want only the chosen target's", drawn)
+	}
+}
+
+func TestBrowserOpensOnFaultsThenBlockersThenFiles(t *testing.T) {
+	results := sampleResults(t, 5000)
+	results.Report.FindBlockers()
+	results.Faults = []byte(`{"crashes": [{"kind": "heap-buffer-overflow", "place": "a.c:3", "input": "in", "stack": [{"file": "b.c", "line": 7}]}]}`)
+	dom := render(t, results, "")
+	expectAll(t, dom, `<h1>Overview</h1>`, `heap-buffer-overflow`, `b.c:7`, `hides 1 target`, `contradicts an earlier branch`, `href="#5000"`)
+	if !regexp.MustCompile(`(?s)<h2>Faults</h2>.*<h2>Blockers</h2>.*<h2>Files</h2>`).MatchString(dom) {
+		t.Error("the sections are missing, or out of order")
 	}
 }
 

@@ -6,8 +6,11 @@ import (
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/input"
 	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/flow"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/libc"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/frontier"
 	"github.com/colorgo/colorgo/internal/search/goal"
@@ -39,6 +42,11 @@ type Obstacle struct {
 	Suspects []int32
 	// Earlier is the branch on the input that leads toward them, for EarlierInput.
 	Earlier *Decision
+	// Settings are the options and variables that the condition tests.
+	Settings []flow.Setting
+	// Callee is the outside function, or the one that never returns, that the cause speaks of. Call is the block that calls it.
+	Callee string
+	Call   int32
 	// Ahead lists the calls that remain to be made, outermost first, and ends with the target's block.
 	// The first lies in a function on the stack, if there is a stack.
 	Ahead []int32
@@ -76,13 +84,19 @@ type Explainer struct {
 	Trace func(*run.Case) *run.Run
 	// Effort sets the solver's budget, as so many failures would.
 	Effort uint32
+	// Seed stands in for the corpus, if that is empty because no run has ended.
+	Seed *run.Case
+
+	// These are by block, and nil until they are needed.
+	blockers []Blocker
+	ran      []bool
 }
 
 // Explain returns nil if the program could not be run. Nearest, which may be nil, is the closest input
 // from while the target was in focus.
 func (e *Explainer) Explain(t *frontier.Target, nearest *run.Case, away distance.Distance) *Miss {
 	g := e.Step(t, t.LastStep())
-	closest, least := e.Corpus.Entries[0].Case, distance.Far
+	closest, least := e.Seed, distance.Far
 	for _, entry := range e.Corpus.Entries {
 		for _, fresh := range entry.Fresh {
 			if g.Plain[fresh.Block] < least {
@@ -128,13 +142,24 @@ func (e *Explainer) explainInput(t *frontier.Target, closest *run.Case) (miss *M
 		return nil, nil
 	}
 	e.Recolour(e.Step(t, t.LastStep())) // with the calls that this run has shown
-	obstacle, turn := e.findTurn(t, r)
-	miss = &Miss{Closest: closest, Obstacle: obstacle}
+	g, from := e.Stage(r, t)
+	if arrived := e.Arrival(r, g, from); arrived != graph.None && t.Fault != nil && g.Key == t.StepKey(t.LastStep()) {
+		return e.explainTurn(r, &Obstacle{Cause: report.NoFault, Probe: e.probeIn(t, r.Path[arrived])}, &goal.Deviation{Step: arrived})
+	}
+	obstacle, turn := e.findTurn(r, g, from, nil)
+	if b := e.BlockerOf(t); obstacle.Cause == report.NoRoute && b.From != graph.None && e.NeverReturns(b.From) {
+		return e.ExplainBlocker(b), nil
+	}
+	miss, hanging = e.explainTurn(r, obstacle, turn)
+	miss.Ahead = e.callsAhead(t, miss.Stack)
+	return miss, hanging
+}
+
+// explainTurn completes an obstacle. The turn may be nil if it has its cause already.
+func (e *Explainer) explainTurn(r *run.Run, obstacle *Obstacle, turn *goal.Deviation) (miss *Miss, hanging *run.Case) {
+	miss = &Miss{Closest: r.Case, Obstacle: obstacle}
 	if turn != nil {
 		miss.Stack, miss.Path = r.Stack(turn.Step), stackPath(r, turn.Step)
-	}
-	if obstacle.Cause != report.NoFault {
-		miss.Ahead = e.callsAhead(t, miss.Stack)
 	}
 	if obstacle.Cause != "" {
 		return miss, nil
@@ -147,17 +172,17 @@ func (e *Explainer) explainInput(t *frontier.Target, closest *run.Case) (miss *M
 	return miss, e.explainCondition(obstacle, r, turn)
 }
 
-// findTurn finds the point at which a run is nearest to a target and does not go on.
+// findTurn finds the point at which a run is nearest to a goal and does not go on, or else where it passes a blocker, if that is not nil.
 // It leaves the cause empty if that is a branch or a call that remains to be explained.
-func (e *Explainer) findTurn(t *frontier.Target, r *run.Run) (*Obstacle, *goal.Deviation) {
-	g, from := e.Stage(r, t)
-	if arrived := e.Arrival(r, g, from); arrived != graph.None && t.Fault != nil && g.Key == t.StepKey(t.LastStep()) {
-		return &Obstacle{Cause: report.NoFault, Probe: e.probeIn(t, r.Path[arrived])}, &goal.Deviation{Step: arrived}
-	}
+func (e *Explainer) findTurn(r *run.Run, g *goal.Goal, from int32, b *Blocker) (*Obstacle, *goal.Deviation) {
 	var turn *goal.Deviation
 	least, last := distance.Far, int32(len(r.Path)-1)
 	if deviations := e.Deviations(r, g, goal.Span{From: from, To: last + 1}); len(deviations) > 0 {
-		turn, least = &deviations[0], deviations[0].Distance
+		turn = &deviations[max(0, slices.IndexFunc(deviations, func(d goal.Deviation) bool { return b != nil && r.Path[d.Step] == b.From }))]
+		least = turn.Distance
+	}
+	if step := e.waitForSocket(r); step != graph.None {
+		return &Obstacle{Cause: report.AwaitsSocket, Callee: e.CalleeName(r.Path[step]), Call: r.Path[step]}, &goal.Deviation{Step: step}
 	}
 	if last >= 0 && e.Along(r, g).Distance(last, r.Path[last]) < least {
 		switch end := (&goal.Deviation{Step: last}); {
@@ -170,10 +195,25 @@ func (e *Explainer) findTurn(t *frontier.Target, r *run.Run) (*Obstacle, *goal.D
 		}
 	}
 	switch {
+	case turn != nil && turn.Event == nil && e.testsSetting(r, turn):
 	case !r.Trace.InputRead() && len(r.Trace.Events) == 0 && (turn != nil || last < 0):
 		return &Obstacle{Cause: report.InputNotRead}, turn
 	case turn == nil:
 		return &Obstacle{Cause: report.NoRoute}, nil
 	}
 	return &Obstacle{}, turn
+}
+
+// waitForSocket returns the step at which a run that was ended had begun to wait for the real network, or None.
+func (e *Explainer) waitForSocket(r *run.Run) int32 {
+	const mostSteps = 64 // another thread may have gone on a little
+	if r.Outcome != executor.TimedOut || r.Trace.Layout.Has(input.Message) || e.Lookup("socket") == nil {
+		return graph.None
+	}
+	for step := len(r.Path) - 1; step >= max(0, len(r.Path)-mostSteps); step-- {
+		if libc.AwaitsNetwork(e.CalleeName(r.Path[step])) {
+			return int32(step)
+		}
+	}
+	return graph.None
 }

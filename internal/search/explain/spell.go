@@ -51,7 +51,22 @@ func spell(t *trace.Trace, wanted query.Goal, pool *expr.Pool, freeLength bool) 
 	if _, constant := pool.ConstValue(condition); constant {
 		return ""
 	}
-	return joinFields(pool.Format(condition, func(id uint32) string { return variableName(t, growing, id) }))
+	return withoutNoise(joinFields(pool.Format(condition, func(id uint32) string { return variableName(t, growing, id) })))
+}
+
+// address matches where Linux puts programs, heaps, libraries and stacks, also under a sanitizer.
+var address = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`-?\b0x(?:5[0-6]|6[0-3]|7[b-f])[0-9a-f]{10}\b|0xffff(?:8[0-4]|9[c-f]|a[9a-f])[0-9a-f]{10}\b`)
+})
+
+// withoutNoise hides addresses, which differ in each run, and a comparison whose sides read alike.
+func withoutNoise(condition string) string {
+	for _, operator := range []string{" != ", " == ", " < ", " <= ", " > ", " >= "} {
+		if half := (len(condition) - len(operator)) / 2; half > 0 && condition == condition[:half]+operator+condition[:half] {
+			return "(a comparison of two values that differ only in their widths, or too deep to show)"
+		}
+	}
+	return address().ReplaceAllString(condition, "address")
 }
 
 func variableName(t *trace.Trace, growing int, id uint32) string {

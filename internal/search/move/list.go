@@ -100,6 +100,7 @@ var Hybrid = []Spec{
 	{Name: "separate", Stage: BeforeUse, New: stateless(separate)},
 
 	{Name: "sweep", Stage: OnVisit, New: newSweep, Traced: true},
+	{Name: "boundary", Stage: OnVisit, New: newBoundary, If: func(r *Request) bool { return len(r.Changed) > 0 }},
 	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},
 	{Name: "prefix", Stage: OnVisit, New: newPrefix, If: readsText},
 	{Name: "callees", Stage: OnVisit, New: newCallees},

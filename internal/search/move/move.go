@@ -54,6 +54,8 @@ type Tools struct {
 	AllocationLimit uint64
 	// Crashed marks the blocks at which a run has died.
 	Crashed map[int32]bool
+	// Changed lists, sorted, the blocks that a patch has changed.
+	Changed []int32
 }
 
 // Request is what a move is asked about. Which fields are set depends on its [Stage].

@@ -62,3 +62,15 @@ func TestSweepOnlyInAHuntAndEverLessOften(t *testing.T) {
 	wantInputs(t, m, r, "d")
 	wantInputs(t, m, r)
 }
+
+func TestBoundaryTriesBothSidesOfAChangedComparison(t *testing.T) {
+	for _, branches := range []bool{true, false} {
+		b := runtest.New(gates(), "A").Enter(0)
+		if below := b.With(rt.OpULt, b.Byte(0), 'm'); branches {
+			b.Branch(below)
+		}
+		r := newRequest(t, gates(), 2, b.Enter(1, 2).Run())
+		r.Changed = []int32{0}
+		wantInputs(t, newBoundary(), r, "m", "n", "l")
+	}
+}

@@ -140,6 +140,14 @@ func (s *Solver) ValueOf(label trace.Label, input []byte) (uint64, bool) {
 	return s.pool.Eval(node, model), true
 }
 
+// Lift returns, for a Condition, the expression of a label, or a constant in place of no label or of one that is too large.
+func (s *Solver) Lift(label trace.Label, constant uint64, width int) expr.Node {
+	if node := s.lifter.Lift(label); node != 0 && s.pool.Width(node) == width {
+		return node
+	}
+	return s.pool.Const(constant, width)
+}
+
 func outcomeOf(answer solvers.Answer, err error) Outcome {
 	switch {
 	case err != nil:

@@ -78,8 +78,11 @@ func (r *Run) FirstEventAt(step int32) int {
 	return sort.Search(len(r.Trace.Events), func(i int) bool { return r.Trace.Events[i].Step >= step })
 }
 
-// IndexOf returns the position of one of the run's events.
+// IndexOf returns the position of one of the run's events. One of no kind stands for a value at its step, before any event there.
 func (r *Run) IndexOf(event *trace.Event) int {
+	if event.Kind == 0 {
+		return r.FirstEventAt(event.Step)
+	}
 	for i := r.FirstEventAt(event.Step); i < len(r.Trace.Events); i++ {
 		if &r.Trace.Events[i] == event {
 			return i

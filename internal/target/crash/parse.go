@@ -20,16 +20,19 @@ func Parse(data []byte) (*Report, error) {
 	if err != nil {
 		return nil, err
 	}
-	lines, err := keepCrashingThread(cleanLines(text))
+	lines, err := keepCrashingThread(fromLLDB(cleanLines(text)))
 	if err != nil {
 		return nil, err
 	}
 	report, err := scan(lines)
+	if err == nil && (report == nil || len(report.Stack) == 0) {
+		report, err = parseSummary(lines, report)
+	}
 	switch {
 	case err != nil:
 		return nil, err
 	case report == nil:
-		return nil, errors.New("it holds no report of a sanitizer, gdb or Valgrind, and no failed assertion")
+		return nil, errors.New("it holds no report of a sanitizer, a debugger or Valgrind, no failed assertion, and no sentence that names a fault and a function")
 	case len(report.Stack) == 0:
 		return nil, fmt.Errorf("the report of a %s has no stack: is it cut short?", report.Title())
 	case !slices.ContainsFunc(report.Stack, func(f Frame) bool { return f != Frame{} }):

@@ -1,7 +1,7 @@
 // Package crash reads crash reports as people paste them.
 //
-// It knows the reports of AddressSanitizer and its kin, UBSan, gdb and Valgrind, and
-// what libraries say before they abort. Each line is matched wherever its known part
+// It knows the reports of AddressSanitizer and its kin, UBSan, gdb, lldb and Valgrind, what libraries
+// say before they abort, and the summaries of OSS-Fuzz and of advisories. Each line is matched wherever its known part
 // begins, so log prefixes and quoting need no rules of their own. From
 //
 //	> ==7==ERROR: AddressSanitizer: heap-use-after-free on address 0x602000000010 ...
@@ -43,6 +43,8 @@ type Report struct {
 	Variable Variable `json:"variable,omitzero"`
 	// Size is that of an allocation which was refused.
 	Size uint64 `json:"size,omitempty"`
+	// Summarised means that the text only sums a report up, so that we may have misread it.
+	Summarised bool `json:"summarised,omitempty"`
 	// The stacks list the innermost frame first.
 	Stack     []Frame `json:"stack"`
 	Freed     []Frame `json:"freed,omitempty"`

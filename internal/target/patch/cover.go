@@ -1,11 +1,8 @@
 package patch
 
 import (
-	"bytes"
-	"fmt"
 	"path/filepath"
 	"slices"
-	"syscall"
 
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
@@ -90,53 +87,4 @@ func chooseCover(candidates []candidate) []candidate {
 		candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return len(c.covers) == 0 })
 	}
 	return chosen
-}
-
-// compare says how two programs differ on an input, or returns "".
-func compare(config executor.Config, oldProgram, input string) (string, error) {
-	old := config
-	old.Program = oldProgram
-	var runs [2][2]behaviour // each version twice, since what varies by itself is no difference
-	for version, c := range []executor.Config{old, config} {
-		for i := range runs[version] {
-			replayed, err := executor.ReplayWith(c, input)
-			if err != nil {
-				return "", err
-			}
-			runs[version][i] = observe(&replayed, c.Program)
-		}
-	}
-	differs := func(aspect func(behaviour) string) bool {
-		steady := aspect(runs[0][0]) == aspect(runs[0][1]) && aspect(runs[1][0]) == aspect(runs[1][1])
-		return steady && aspect(runs[0][0]) != aspect(runs[1][0])
-	}
-	switch {
-	case differs(func(b behaviour) string { return b.ending }):
-		return fmt.Sprintf("the old version %s, the new one %s", runs[0][0].ending, runs[1][0].ending), nil
-	case differs(func(b behaviour) string { return b.stdout }):
-		return "standard output differs", nil
-	case differs(func(b behaviour) string { return b.stderr }):
-		return "standard error differs", nil
-	}
-	return "", nil
-}
-
-type behaviour struct{ ending, stdout, stderr string }
-
-func observe(run *executor.Replayed, program string) behaviour {
-	// A program's messages often begin with its own name.
-	anonymous := func(output []byte) string {
-		lines := bytes.Split(bytes.ReplaceAll(output, []byte(program), nil), []byte("\n"))
-		for i := range lines {
-			lines[i] = bytes.TrimPrefix(bytes.TrimPrefix(lines[i], []byte(filepath.Base(program)+":")), []byte(":"))
-		}
-		return string(bytes.Join(lines, []byte("\n")))
-	}
-	switch run.Outcome {
-	case executor.Crashed:
-		return behaviour{ending: fmt.Sprintf("crashes (%v)", syscall.Signal(run.Status)), stdout: anonymous(run.Stdout)}
-	case executor.TimedOut:
-		return behaviour{ending: "does not finish"}
-	}
-	return behaviour{fmt.Sprintf("exits with %d", run.Status), anonymous(run.Stdout), anonymous(run.Stderr)}
 }

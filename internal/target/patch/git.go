@@ -50,10 +50,7 @@ func RecentProbes(revisions string, finder *target.Finder) (probes []int32, err 
 			p.addLines(&files[i], ids)
 		}
 	}
-	for i := range p.Targets {
-		probes = append(probes, p.Targets[i].Place().Probes...)
-	}
-	return probes, nil
+	return p.Changed(), nil
 }
 
 type repository struct {

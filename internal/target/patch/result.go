@@ -1,12 +1,17 @@
 package patch
 
 import (
+	"bytes"
 	"path/filepath"
+	"slices"
 
+	"github.com/colorgo/colorgo/internal/campaign/behaviour"
 	"github.com/colorgo/colorgo/internal/campaign/output"
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/target"
+	"github.com/colorgo/colorgo/internal/target/crash"
+	"github.com/colorgo/colorgo/internal/target/hunt"
 )
 
 // Version is that of patch.json. Fields may be added without changing it.
@@ -15,17 +20,34 @@ const Version = 1
 // Result is the form of patch.json.
 type Result struct {
 	Version int `json:"version"`
-	Covered int `json:"covered"`
-	BySeeds int `json:"by_seeds"`
+	// Crashes are the new version's, wherever in the program they lie.
+	Crashes []Crash `json:"crashes,omitempty"`
+	Covered int     `json:"covered"`
+	BySeeds int     `json:"by_seeds"`
 	// Percent is 100 for a patch that changes no code. Each unchecked change counts as a line that is not covered.
 	Percent float64 `json:"percent"`
 	Lines   []Line  `json:"lines"`
-	// Inputs is a small set that covers all the covered lines.
+	// Inputs is a small set that covers all the covered lines, and shows each crash and each kind of difference.
 	Inputs    []Input     `json:"inputs"`
 	Skipped   []string    `json:"skipped_files,omitempty"`
 	Unchecked []Unchecked `json:"unchecked,omitempty"`
 	// Against is the old program, if there was one to compare with.
 	Against string `json:"against,omitempty"`
+}
+
+// Crash is a fault of the new version. Its input is one of the result's.
+type Crash struct {
+	hunt.Finding
+	// InOld says whether the old version crashes on the input too. It is nil if there is none.
+	InOld *bool `json:"in_old,omitempty"`
+	// Old says what the old version does.
+	Old string `json:"old,omitempty"`
+}
+
+// Findings are what a search has shown beside coverage.
+type Findings struct {
+	Crashes   []hunt.Finding
+	Differing [][]byte
 }
 
 // Unchecked is a change that the patch hides, or that the program does not show as the patch has it.
@@ -43,8 +65,9 @@ type Line struct {
 	Status       report.Status `json:"status"`
 	BySeed       bool          `json:"by_seed,omitempty"`
 	// Input is one of the result's inputs.
-	Input  string `json:"input,omitempty"`
-	Reason string `json:"reason,omitempty"`
+	Input  string       `json:"input,omitempty"`
+	Reason string       `json:"reason,omitempty"`
+	Cause  report.Cause `json:"cause,omitempty"`
 }
 
 // Input is a file that covers changed lines.
@@ -56,9 +79,8 @@ type Input struct {
 	Difference string `json:"difference,omitempty"`
 }
 
-// Conclude chooses and saves the covering inputs of a search that has left its report in dir.
-// why explains a miss.
-func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir string, why func(*report.Report, *report.Target) string) (*Result, error) {
+// Conclude chooses and saves the inputs of a search that has left its report in dir.
+func (p *Plan) Conclude(outcome *report.Report, found Findings, config executor.Config, dir string) (*Result, error) {
 	r := &Result{Version: Version, Percent: 100, Lines: []Line{}, Inputs: []Input{}, Skipped: p.Skipped, Unchecked: p.Unchecked}
 	if len(r.Unchecked) > 0 {
 		r.Percent = 0
@@ -71,7 +93,10 @@ func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir stri
 	for i := range outcome.Targets {
 		verdict := &outcome.Targets[i]
 		line := p.Lines[indexOf[verdict.Target]]
-		line.Status, line.BySeed, line.Reason = verdict.Status, verdict.BySeed, why(outcome, verdict)
+		line.Status, line.BySeed, line.Reason = verdict.Status, verdict.BySeed, outcome.WhyMissed(verdict)
+		if verdict.Blocked != nil {
+			line.Cause = verdict.Blocked.Cause
+		}
 		r.add(line)
 		targets = append(targets, p.Targets[indexOf[verdict.Target]])
 	}
@@ -80,18 +105,43 @@ func (p *Plan) Conclude(outcome *report.Report, config executor.Config, dir stri
 		return nil, err
 	}
 	chosen := chooseCover(candidates)
+	choose := func(content []byte) int {
+		if i := slices.IndexFunc(chosen, func(c candidate) bool { return bytes.Equal(c.content, content) }); i >= 0 {
+			return i
+		}
+		chosen = append(chosen, candidate{content: content})
+		return len(chosen) - 1
+	}
+	crashing := make([]int, len(found.Crashes))
+	for i, finding := range found.Crashes {
+		content, err := config.Format().Load(filepath.Join(dir, finding.Input))
+		if err != nil {
+			return nil, err
+		}
+		crashing[i] = choose(content)
+	}
+	for _, content := range found.Differing {
+		choose(content)
+	}
 	inputs := make([][]byte, len(chosen))
 	for i := range chosen {
 		inputs[i] = chosen[i].content
 	}
 	paths, err := output.WritePatchInputs(dir, inputs, config.Format())
+	if err != nil {
+		return nil, err
+	}
+	for i, finding := range found.Crashes {
+		finding.Input = paths[crashing[i]]
+		r.Crashes = append(r.Crashes, Crash{Finding: finding})
+	}
 	for i, path := range paths {
 		r.Inputs = append(r.Inputs, Input{Path: path, Lines: len(chosen[i].covers)})
 		for _, index := range chosen[i].covers {
 			r.Lines[index].Input = path
 		}
 	}
-	return r, err
+	return r, nil
 }
 
 func (r *Result) add(line Line) {
@@ -110,12 +160,33 @@ func (r *Result) Meets(percent float64) bool {
 	return r.Percent >= percent && (len(r.Unchecked) == 0 || percent == 0)
 }
 
+// Fails reports whether there is a finding of a kind that fails the patch.
+func (r *Result) Fails(on FailOn) bool {
+	return on.Crash && len(r.Crashes) > 0 || on.Difference && slices.ContainsFunc(r.Inputs, func(input Input) bool { return input.Difference != "" })
+}
+
 // Compare runs the result's inputs on the old program and on the new one, which config names.
-func (r *Result) Compare(config executor.Config, oldProgram, dir string) (err error) {
+func (r *Result) Compare(config executor.Config, oldProgram, dir string) error {
 	r.Against = oldProgram
+	newChecks, _ := crash.BuiltWith(config.Program, "address") // a script has no sanitizer
+	oldChecks, _ := crash.BuiltWith(oldProgram, "address")
 	for i := range r.Inputs {
-		if r.Inputs[i].Difference, err = compare(config, oldProgram, filepath.Join(dir, r.Inputs[i].Path)); err != nil {
+		input := &r.Inputs[i]
+		c, err := behaviour.Compare(config, oldProgram, filepath.Join(dir, input.Path))
+		if err != nil {
 			return err
+		}
+		input.Difference = c.Difference
+		crashes, old := c.Old.Outcome == executor.Crashed, "the old version "+c.Old.Ending
+		if crashes {
+			old = "the old version crashes too"
+		} else if newChecks && !oldChecks {
+			old += ", but has no AddressSanitizer to show such a fault"
+		}
+		for j := range r.Crashes {
+			if r.Crashes[j].Input == input.Path {
+				r.Crashes[j].InOld, r.Crashes[j].Old = &crashes, old
+			}
 		}
 	}
 	return nil

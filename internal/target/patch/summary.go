@@ -58,9 +58,21 @@ func missed(line Line) bool   { return line.Status != report.Reached }
 func seeded(line Line) bool   { return line.BySeed }
 func searched(line Line) bool { return !missed(line) && !seeded(line) }
 
+// outOfReach reports whether no input of this program could cover a line, as far as is known.
+func outOfReach(line Line) bool {
+	return line.Status == report.Unreachable || line.Cause == report.NoRoute || line.Cause == report.CallMustFail || line.Cause == report.NeverReturns
+}
+
+const outOfReachTitle = "Not called by this program, or only if a call fails"
+
+func (c *Crash) describe() string { return strings.TrimSuffix(c.Kind+"; "+c.Old, "; ") }
+
 // Headline gives the result in one line.
 func (r *Result) Headline() string {
 	var sentences []string
+	if len(r.Crashes) > 0 {
+		sentences = append(sentences, report.Count(int64(len(r.Crashes)), "crash", "crashes")+" found.")
+	}
 	if len(r.Lines) > 0 {
 		sentences = append(sentences, fmt.Sprintf("%d of %s covered (%d%%): %d by the seeds, %d by the search.",
 			r.Covered, report.Count(int64(len(r.Lines)), "changed line", "changed lines"), 100*r.Covered/len(r.Lines), r.BySeeds, r.Covered-r.BySeeds))
@@ -96,10 +108,18 @@ func (r *Result) comparison() string {
 }
 
 // Text tells the result for a terminal. dir is the output folder.
-func (r *Result) Text(dir string) string {
+func (r *Result) Text(dir string, outcome *report.Report) string {
 	var text strings.Builder
 	line := func(format string, args ...any) { text.WriteString(report.Plain(fmt.Sprintf(format, args...)) + "\n") }
-	for _, s := range r.spans(func(Line) bool { return true }) {
+	for _, c := range r.Crashes {
+		line("%s: %s", c.Place, c.describe())
+		line("  replay: %s", outcome.ReplayCommand(filepath.Join(dir, c.Input)))
+	}
+	apart := r.spans(outOfReach)
+	for _, s := range append(r.spans(func(l Line) bool { return !outOfReach(l) }), apart...) {
+		if len(apart) > 0 && s == apart[0] {
+			line("%s:", outOfReachTitle)
+		}
 		switch {
 		case missed(s.Line):
 			line("%v%s: not covered: %s", s, s.remark(), s.Reason)
@@ -126,6 +146,11 @@ func (r *Result) Text(dir string) string {
 func (r *Result) Markdown() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "### Patch coverage\n\n%s\n", r.Headline())
+	var crashes [][2]string
+	for _, c := range r.Crashes {
+		crashes = append(crashes, [2]string{report.Code(c.Place), report.Code(c.Input) + ": " + report.Code(c.describe())})
+	}
+	writeTable(&text, "Crash", "Input and fault", crashes)
 	rowsOf := func(wanted func(Line) bool, detail func(span) string) (rows [][2]string) {
 		for _, s := range r.spans(wanted) {
 			rows = append(rows, [2]string{report.Code(s.String()) + s.remark(), detail(s)})
@@ -138,7 +163,9 @@ func (r *Result) Markdown() string {
 		unchecked = append(unchecked, [2]string{report.Code(change.File), report.Code(change.Reason)})
 	}
 	writeTable(&text, "Not checked", "Why", unchecked)
-	writeTable(&text, "Not covered", "Why", rowsOf(missed, func(s span) string { return report.Code(s.Reason) }))
+	reason := func(s span) string { return report.Code(s.Reason) }
+	writeTable(&text, "Not covered", "Why", rowsOf(func(l Line) bool { return missed(l) && !outOfReach(l) }, reason))
+	writeTable(&text, outOfReachTitle, "Why", rowsOf(outOfReach, reason))
 	writeTable(&text, "Covered by the search", "Input", rowsOf(searched, input))
 	writeTable(&text, "Covered by the seeds", "Input", rowsOf(seeded, input))
 	if r.Against != "" {

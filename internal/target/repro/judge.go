@@ -21,7 +21,9 @@ func (p *Plan) sameStack(blocks []int32) bool {
 	for _, s := range p.sites[1:] {
 		// An optimised build has no frame for a function that ends in a call. The
 		// report shows that by a gap, unless the call into it was through a pointer.
-		mayHide := func(block int32) bool { return s.loose || l.CalleeName(s.calls[0]) == "" && l.isTailCall(block) }
+		mayHide := func(block int32) bool {
+			return s.loose || (s.tailCalled || l.CalleeName(s.calls[0]) == "") && l.isTailCall(block)
+		}
 		for blocks = blocks[1:]; len(blocks) > 0 && !slices.Contains(s.calls, blocks[0]) && mayHide(blocks[0]); {
 			blocks = blocks[1:]
 		}
@@ -141,6 +143,3 @@ func (p *Plan) Differences() []string {
 	defer p.mutex.Unlock()
 	return slices.Clone(p.differences[:min(len(p.differences), mostShown)])
 }
-
-// InSameFunction reports whether a function, by any spelling, is the report's innermost.
-func (p *Plan) InSameFunction(name string) bool { return target.PlainName(name) == p.function() }

@@ -28,6 +28,8 @@ type site struct {
 	calls []int32
 	// loose allows other frames between the two, because the report visibly leaves some out.
 	loose bool
+	// tailCalled allows only those that end in their call.
+	tailCalled bool
 
 	// moved means that the frame's statement is on another line in this build, and lost that we cannot tell on which, if any.
 	moved, lost bool
@@ -158,7 +160,8 @@ func (l *locator) link(s, inner *site) bool {
 	case has(whole, entersInner) && !l.tailCallsInto(s.probes, entersInner):
 		s.wanted, s.direct = entersInner, true
 	default:
-		s.wanted, s.loose = anyCall, true // the optimiser has removed a frame
+		// The optimiser has removed a frame. A report with lines shows inlined calls, so that took a tail call.
+		s.wanted, s.tailCalled, s.loose = anyCall, true, s.frame.Line == 0 || inner.frame.Line == 0
 	}
 	s.implicit = l.isImplicit(s, inner.frame)
 	return has(whole, s.wanted)

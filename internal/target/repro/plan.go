@@ -62,6 +62,9 @@ func NewPlan(report *crash.Report, finder *target.Finder) (*Plan, error) {
 		return nil, err
 	}
 	p.Target.Name = p.name()
+	if report.Summarised {
+		p.Notes = append(p.Notes, fmt.Sprintf("the text is read as %s in %s", report.Describe(), listFrames(report.Stack)))
+	}
 	p.noteDrift()
 	if report.Kind == crash.Exit {
 		return p, p.planExit()

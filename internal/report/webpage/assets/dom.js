@@ -65,3 +65,8 @@ function tone(target) {
   if (isFound(target)) return 'good';
   return target.status === 'unreachable' ? 'neutral' : 'bad';
 }
+
+// tailFirst shows a name that is cut on the left if it is too long, since paths differ at their ends.
+function tailFirst(name) {
+  return html('span.name.tail', html('bdi', name));
+}

@@ -17,7 +17,7 @@ function masthead() {
 
 function targetList() {
   const links = results.targets.map((target, index) => {
-    const link = html(`a.${tone(target)}`, html('i'), html('span.name', target.target),
+    const link = html(`a.${tone(target)}`, html('i'), tailFirst(target.target),
       html('span.aside', isFound(target) ? duration(target.seconds) : target.status === 'unreachable' ? '∅' : '✕'));
     link.href = `#${index + 1}`;
     link.title = plain(`${target.target}: ${verdict(target)}`);
@@ -31,7 +31,9 @@ function targetList() {
     const words = `${target.target} ${verdict(target)} ${target.blocked?.cause ?? ''}`;
     links[index].hidden = !words.toLowerCase().includes(filter.value.toLowerCase());
   }));
-  return { links, node: html('nav', filter, html('div.targets', links)) };
+  const overview = results.overview && html('a.overview', 'Overview');
+  if (overview) overview.href = '#';
+  return { links, overview, node: html('nav', filter, html('div.targets', overview, links)) };
 }
 
 function heading(target) {
@@ -52,6 +54,7 @@ function reasonCard(target) {
   const evidence = (reason.evidence ?? []).map((item) => [item.lead && html('div', item.lead), located(item), item.note && html('code', item.note)]);
   return html(`section.card.reason.${tone(target)}`, html('dl',
     turn && row(reason.where, located(turn)), target.needs && row('needs', html('code', target.needs)),
+    target.near && row('near match', html('code', target.near.input), html('div', target.near.differs)),
     row('cause', html('strong', reason.cause), evidence), row('try', reason.advice)));
 }
 
@@ -92,13 +95,15 @@ function drawTarget(main, target) {
 function start() {
   const list = targetList();
   const main = html('main');
-  document.body.append(masthead(), html('div.panes', list.node, main));
+  document.body.append(masthead(), html('div.panes', (results.targets.length > 0 || !results.overview) && list.node, main));
   const show = () => {
     const asked = Number(location.hash.slice(1)) - 1;
-    const index = results.targets[asked] ? asked : 0;
+    const index = results.targets[asked] ? asked : results.overview ? -1 : 0;
     list.links.forEach((link, i) => link.classList.toggle('chosen', i === index));
     list.links[index]?.scrollIntoView({ block: 'nearest' });
-    drawTarget(main, results.targets[index]);
+    list.overview?.classList.toggle('chosen', index < 0);
+    if (index < 0) drawOverview(main);
+    else drawTarget(main, results.targets[index]);
     main.scrollTop = 0;
   };
   addEventListener('hashchange', show);

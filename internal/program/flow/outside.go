@@ -1,0 +1,123 @@
+package flow
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/libc"
+)
+
+// Result is a call of outside code whose result could send a branch to the side that is wanted.
+type Result struct {
+	Block int32
+	// MustFail means that only a result which tells of a failure would.
+	MustFail bool
+}
+
+// Results returns the outside calls that a branch tests, the nearest first.
+func (a *Analysis) Results(block, side int32) (results []Result) {
+	for _, q := range a.outsideInquiries(block, side) {
+		call := a.Values[q.value].Block
+		failure, success, canFail := libc.Failure(a.program.CalleeName(call))
+		results = append(results, Result{Block: call, MustFail: canFail && q.want.accepts(failure) && !q.want.accepts(success)})
+	}
+	return results
+}
+
+func (a *Analysis) outsideInquiries(block, side int32) []inquiry {
+	b := a.newBlamer(a.inquiriesAt(block, side))
+	for next := 0; next < len(b.queue); next++ {
+		b.follow(b.queue[next])
+	}
+	return b.outside
+}
+
+// Setting is a call that looks at the command line or the environment.
+type Setting struct {
+	Block    int32
+	Variable bool
+	// Letter is the option that getopt must return, or zero.
+	Letter byte
+}
+
+// Settings returns the options and variables that a branch tests, itself or by a flag that they set.
+// It reports whether they guard every constant that would send the branch to side.
+func (a *Analysis) Settings(block, side int32) (settings []Setting, alone bool) {
+	const mostSuspects = 8
+	settings, alone = a.settingsAt(block, side), true
+	for i, suspect := range a.Blame(block, side) {
+		if !suspect.Certain {
+			break
+		}
+		var guards []Setting
+		if branch, edge := a.guardOf(suspect.Block); i < mostSuspects && branch != graph.None {
+			guards = a.settingsAt(branch, edge)
+		}
+		settings, alone = append(settings, guards...), alone && len(guards) > 0
+	}
+	return settings, alone && len(settings) > 0
+}
+
+func (a *Analysis) settingsAt(block, side int32) (settings []Setting) {
+	for _, q := range a.outsideInquiries(block, side) {
+		call := a.Values[q.value].Block
+		switch callee := a.program.CalleeName(call); {
+		case strings.HasSuffix(callee, "getenv"):
+			settings = append(settings, Setting{Block: call, Variable: true})
+		case strings.Contains(callee, "getopt"):
+			if w := q.want; w.operator == graph.Equal && !w.negated && w.bound > ' ' && w.bound <= '~' {
+				settings = append(settings, Setting{Block: call, Letter: byte(w.bound)})
+			}
+		case strings.Contains(callee, "cmp"):
+			if setting, ok := a.comparedSetting(q.value); ok {
+				settings = append(settings, setting)
+			}
+		}
+	}
+	return settings
+}
+
+// comparedSetting finds whether a comparison of strings is given an argument of the program, or a variable's value.
+func (a *Analysis) comparedSetting(call int32) (Setting, bool) {
+	const mostValues = 32
+	var queue []int32
+	for _, argument := range a.OperandsOf(call)[1:] {
+		queue = append(queue, argument.Value)
+	}
+	for next := 0; next < min(len(queue), mostValues); next++ {
+		id := queue[next]
+		switch value := &a.Values[id]; {
+		case value.Kind == graph.Parameter && value.Detail == 1 && a.program.FuncOf(value.Block).Name == "main":
+			return Setting{Block: a.Values[call].Block}, true
+		case value.Kind == graph.Call && strings.HasSuffix(a.program.CalleeName(value.Block), "getenv"):
+			return Setting{Block: value.Block, Variable: true}, true
+		case value.Kind == graph.Load:
+			queue = append(queue, a.operand(id, 0))
+		case value.Kind == graph.Parameter && len(a.callers.At(a.program.Blocks[value.Block].Func)) > 1: // a helper, whose other uses say nothing
+		default:
+			queue = a.appendOrigins(queue, id)
+		}
+	}
+	return Setting{}, false
+}
+
+// guardOf returns the branch that decides whether a block runs, and its edge toward that block, or None.
+func (a *Analysis) guardOf(block int32) (branch, edge int32) {
+	fn := a.program.FuncOf(block)
+	for range fn.NumBlocks {
+		branch = graph.None
+		for before := fn.Entry; before < fn.Entry+fn.NumBlocks && branch == graph.None; before++ {
+			if slices.ContainsFunc(a.program.Successors(before), func(e graph.Edge) bool { return e.To == block }) {
+				branch = before
+			}
+		}
+		if branch == graph.None {
+			break
+		} else if end := a.program.Blocks[branch].End; end == graph.EndBranch || end == graph.EndSwitch {
+			return branch, block
+		}
+		block = branch
+	}
+	return graph.None, graph.None
+}

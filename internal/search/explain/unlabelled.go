@@ -1,0 +1,127 @@
+package explain
+
+import (
+	"slices"
+
+	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/flow"
+	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/goal"
+	"github.com/colorgo/colorgo/internal/search/run"
+	"github.com/colorgo/colorgo/internal/trace"
+)
+
+func (e *Explainer) settings(r *run.Run, d *goal.Deviation) (settings []flow.Setting, alone bool) {
+	if analysis := e.Flow(); analysis != nil {
+		return analysis.Settings(r.Path[d.Step], d.Side())
+	}
+	return nil, false
+}
+
+// testsSetting reports whether only an option or a variable is known to change a branch.
+func (e *Explainer) testsSetting(r *run.Run, d *goal.Deviation) bool {
+	_, alone := e.settings(r, d)
+	return alone
+}
+
+// explainUnlabelled explains a branch whose condition has no label.
+func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.Deviation) {
+	obstacle.Cause = report.NotFromInput
+	settings, alone := e.settings(r, d)
+	if alone {
+		obstacle.Settings = settings
+		return
+	}
+	suspects := e.Blame(r.Path[d.Step], d.Side())
+	for _, suspect := range suspects {
+		if suspect.Certain || !suspects[0].Certain {
+			obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
+		}
+	}
+	if e.followBlame(obstacle, r, *d); obstacle.Cause == report.NotFromInput && obstacle.Callee == "" && obstacle.Settings == nil {
+		obstacle.Settings = settings
+	}
+}
+
+// followBlame goes back through the run from one branch without a label to the next, until one shows a cause.
+func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation) {
+	const mostHops = 4
+	for hop := range mostHops {
+		result, tested := e.testedResult(r, &d)
+		if tested && result.MustFail {
+			obstacle.Cause, obstacle.Callee, obstacle.Call = report.CallMustFail, e.CalleeName(result.Block), result.Block
+			return
+		}
+		if e.blameLoss(obstacle, r, &d); obstacle.Cause == report.TrackingLost {
+			return
+		}
+		if settings, alone := e.settings(r, &d); alone && hop == 1 && len(obstacle.Suspects) == 1 {
+			obstacle.Settings = settings
+			return
+		}
+		turns := e.turnsToward(r, &d)
+		// A branch on the input that is much farther off than another explains nothing.
+		i := slices.IndexFunc(turns, func(turn goal.Deviation) bool {
+			return turn.Event != nil && turn.Distance <= turns[0].Distance.Plus(2*distance.BranchCost)
+		})
+		switch {
+		case i >= 0:
+			obstacle.Cause, obstacle.Earlier = report.EarlierInput, new(describe(r, e.Solver.On(r).Toward(turns[i].Event, turns[i].To)))
+			return
+		case tested && hop == 0 && len(turns) == 0:
+			obstacle.Callee, obstacle.Call = e.CalleeName(result.Block), result.Block
+			return
+		case len(turns) == 0:
+			return
+		}
+		d = turns[0]
+	}
+}
+
+// turnsToward returns where a run, before a branch, turned away from the places that could change it.
+func (e *Explainer) turnsToward(r *run.Run, d *goal.Deviation) []goal.Deviation {
+	key := frontier.Key{Kind: frontier.AllSuspects, A: r.Path[d.Step], B: d.Side()}
+	suspects := e.Blame(key.A, key.B)
+	if len(suspects) == 0 {
+		return nil
+	} else if suspects[0].Certain {
+		key.Kind = frontier.CertainSuspects
+	}
+	return e.Deviations(r, e.Goal(key), goal.Span{To: d.Step})
+}
+
+// testedResult returns the last outside call before a branch, if it is among those that the branch tests.
+func (e *Explainer) testedResult(r *run.Run, d *goal.Deviation) (result flow.Result, ok bool) {
+	const mostSteps = 16
+	analysis := e.Flow()
+	if analysis == nil {
+		return result, false
+	}
+	results := analysis.Results(r.Path[d.Step], d.Side())
+	for _, block := range slices.Backward(r.Path[max(0, d.Step-mostSteps):d.Step]) {
+		if i := slices.IndexFunc(results, func(result flow.Result) bool { return result.Block == block }); i >= 0 {
+			return results[i], e.Blocks[block].Callee != graph.None
+		}
+	}
+	return result, false
+}
+
+// blameLoss makes the obstacle the last loss of tracking that may have fed a deviation, if there is one.
+func (e *Explainer) blameLoss(obstacle *Obstacle, r *run.Run, d *goal.Deviation) {
+	analysis := e.Flow()
+	if analysis == nil {
+		return
+	}
+	sources := analysis.Sources(r.Path[d.Step])
+	for _, loss := range slices.Backward(r.Trace.Events[:r.FirstEventAt(d.Step+1)]) {
+		if loss.Kind == trace.Loss && sources[r.Path[loss.Step]] {
+			obstacle.Cause, obstacle.Lost, obstacle.Loss = report.TrackingLost, r.Stack(loss.Step), loss.Cause.String()
+			if loss.Cause == trace.OutsideCall {
+				obstacle.LostIn = e.CalleeName(obstacle.Lost[0])
+			}
+			return
+		}
+	}
+}
