@@ -188,7 +188,7 @@ func (b *Blocked) reason(command []string) *Reason {
 			Advice: "Add --socket, so that the search chooses what it receives.",
 		}
 	case Unknown:
-		return &Reason{Cause: "The cause is not known: there was no time to look into it.", Advice: "Search for one line behind it alone, with colorgo reach."}
+		return &Reason{Cause: "The cause is not known.", Advice: "Search for one line behind it alone, with colorgo reach."}
 	case BudgetSpent:
 		return &Reason{Cause: "The way was still open when the search ended.", Advice: adviceLonger + "."}
 	}
@@ -246,7 +246,7 @@ func (b *Blocked) trackingLost() *Reason {
 
 func (b *Blocked) notFromInput() *Reason {
 	reason := &Reason{
-		Cause:  "No byte of the input was seen to flow into this condition, and what else would change it is not known.",
+		Cause:  "No byte of the input was seen to flow into this condition.",
 		Advice: "If other input could change it, add --seeds that do. If it tests an option or a variable, add --option or --env.",
 	}
 	lead := " What it tests is set at:"
@@ -254,6 +254,10 @@ func (b *Blocked) notFromInput() *Reason {
 	case len(b.Flags) > 0:
 		reason.Cause, lead = "The condition tests an option or a variable that the search did not vary.", " It is read at:"
 		reason.Advice = "Add " + strings.Join(b.Flags, " or ") + "."
+	case strings.HasPrefix(b.Callee, "getopt"):
+		reason.Cause, reason.Evidence = "The condition tests which option "+b.Callee+" has found.", b.call()
+		reason.Advice = "Add --option for each one that the search should try."
+		return reason
 	case b.Callee != "":
 		reason.Cause = fmt.Sprintf("The condition tests the result of %s, to which no byte of the input was seen to flow.", b.Callee)
 		reason.Advice = fmt.Sprintf("Run the search where %s gives another result, or build the program with one that takes it from the input.", b.Callee)
@@ -271,6 +275,9 @@ func (b *Blocked) notFromInput() *Reason {
 	}
 	if len(reason.Evidence) > 0 {
 		reason.Cause += lead
+		if b.Cause == NotFromInput && len(b.Flags) == 0 {
+			reason.Advice = "Aim colorgo reach at such a line, to see what keeps runs from it. " + reason.Advice
+		}
 	}
 	if b.Earlier != nil && len(b.Earlier.Stack) > 0 {
 		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "The input turns away from there at", Note: "which needs " + b.Earlier.Needs()}

@@ -16,7 +16,8 @@ import (
 
 const (
 	// explainTime bounds the explaining of all missed targets, which happens after the search's budget.
-	explainTime = 2 * time.Second
+	// A long search gets a share of its own time instead.
+	explainTime, explainShare = 2 * time.Second, 16
 	// With more misses than fewMisses, those behind one blocker share its explanation.
 	fewMisses = 8
 )
@@ -26,7 +27,7 @@ func (s *Search) explainMisses() error {
 	if len(missed) == 0 || !s.hasRun.Load() {
 		return nil
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), explainTime)
+	ctx, cancel := context.WithTimeout(context.Background(), max(explainTime, s.Stats().Elapsed/explainShare))
 	defer cancel()
 	j, err := s.newJob(ctx, 0)
 	if err != nil {
@@ -35,6 +36,7 @@ func (s *Search) explainMisses() error {
 	defer context.AfterFunc(ctx, j.exec.Interrupt)()
 	explainer := j.newExplainer(len(missed))
 	if len(missed) > fewMisses {
+		j.exec.SetTimeLimit(explainTime / 40 / executor.TracedSlowdown) // or a few slow inputs would take all the time
 		missed = s.explainByBlocker(ctx, explainer, missed)
 	}
 	for _, t := range missed {

@@ -45,7 +45,7 @@ func (r *runner) settleClaimsOf(last *run.Run) {
 	crash := crashOf(claimant)
 	var claimed, settled []*frontier.Target
 	passed := 0
-	for _, t := range r.aim.open {
+	for _, t := range r.candidates() {
 		switch {
 		case t.Settled() || !r.judge.Meets(t.Target, claimant):
 		case !t.Unrecorded:
@@ -70,6 +70,35 @@ func (r *runner) settleClaimsOf(last *run.Run) {
 	if r.Frontier.Open() == 0 {
 		r.finish()
 	}
+}
+
+// candidates returns, in their order, the open targets that the last run may have met. Of many, it looks up those whose place has run.
+func (r *runner) candidates() (targets []*frontier.Target) {
+	const few = 256
+	if len(r.aim.open) <= few {
+		return r.aim.open
+	}
+	var indices []int32
+	byProbe := r.targetsByProbe()
+	for _, probe := range r.exec.ProbesHit() {
+		indices = append(indices, byProbe.At(probe)...)
+	}
+	indices = slices.DeleteFunc(indices, func(i int32) bool { return r.Frontier.Targets[i].Settled() })
+	slices.Sort(indices)
+	for _, i := range slices.Compact(indices) {
+		targets = append(targets, r.Frontier.Targets[i])
+	}
+	return targets
+}
+
+func (s *Search) indexTargets() graph.Index {
+	return graph.NewIndex(len(s.cfg.Lines), func(add func(key, item int32)) {
+		for i, t := range s.Frontier.Targets {
+			for _, probe := range t.Place().Probes {
+				add(probe, int32(i))
+			}
+		}
+	})
 }
 
 // pass settles an unrecorded target.

@@ -37,7 +37,8 @@ type Search struct {
 	// hasRun means that a run has been started, though it may not have ended.
 	hasRun atomic.Bool
 	// changed lists the blocks of Options.Changed.
-	changed []int32
+	changed        []int32
+	targetsByProbe func() graph.Index
 
 	mutex      sync.Mutex
 	libraries  []string
@@ -80,6 +81,7 @@ func New(options Options) (*Search, error) {
 		go s.cfg.Flow()
 	}
 	s.closest.Store(graph.None)
+	s.targetsByProbe = sync.OnceValue(s.indexTargets)
 	for _, probe := range options.Changed {
 		s.changed = append(s.changed, program.BlockOfProbe(probe))
 	}

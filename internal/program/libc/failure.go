@@ -28,3 +28,8 @@ func Failure(name string) (failure, success int64, canFail bool) {
 func AwaitsNetwork(name string) bool {
 	return slices.Contains(strings.Fields("accept accept4 connect recv recvfrom recvmsg poll ppoll select pselect epoll_wait epoll_pwait"), plainName(name))
 }
+
+// OnlyComputes reports whether a function's result follows from the strings or bytes that it is given, and not from the world outside.
+func OnlyComputes(name string) bool {
+	return strings.HasPrefix(name, "str") || strings.HasPrefix(name, "mem") || strings.HasPrefix(name, "wcs") || name == "bcmp"
+}

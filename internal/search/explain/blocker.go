@@ -6,6 +6,7 @@ import (
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/goal"
 	"github.com/colorgo/colorgo/internal/search/run"
 )
 
@@ -130,15 +131,41 @@ func (e *Explainer) ExplainBlocker(b Blocker) *Miss {
 	named := e.NameBlocker(b)
 	if named.Cause != report.Unknown {
 		return named
+	} else if !e.Decides(b.From) && (!e.IsEntry(b.To) || e.Blocks[b.From].Callee != graph.None) {
+		if e.Blocks[b.From].Callee != graph.None && !e.IsEntry(b.To) { // a landing pad
+			named.Cause, named.Callee, named.Call = report.CallMustFail, e.CalleeName(b.From), b.From
+		}
+		return named
 	}
 	r := e.Trace(named.Closest)
 	if r == nil {
 		return named
 	}
-	obstacle, turn := e.findTurn(r, e.Goal(frontier.Key{Kind: frontier.OpenEdge, A: b.To}), 0, &b)
+	turn := turnAt(r, b, e.Decides(b.From))
 	if turn == nil {
 		return named
 	}
+	obstacle := &Obstacle{}
+	if turn.Event == nil && !r.Trace.InputRead() && len(r.Trace.Events) == 0 && !e.testsSetting(r, turn) {
+		obstacle.Cause = report.InputNotRead
+	}
 	miss, _ := e.explainTurn(r, obstacle, turn)
 	return miss
+}
+
+// turnAt returns a run's last time at a blocker, but prefers one at which the input had a say. It is nil if the run does not come there.
+func turnAt(r *run.Run, b Blocker, decides bool) (turn *goal.Deviation) {
+	decisions := r.DecisionsFrom(0)
+	for step, block := range r.Path {
+		if block != b.From {
+			continue
+		}
+		if event := decisions.At(int32(step)); event != nil || turn == nil || turn.Event == nil {
+			turn = &goal.Deviation{Step: int32(step), To: b.To, Enters: graph.None, Edge: b.To, Event: event}
+		}
+	}
+	if turn != nil && !decides {
+		turn.To, turn.Enters, turn.Edge = graph.None, b.To, b.From
+	}
+	return turn
 }

@@ -146,7 +146,7 @@ func (e *Explainer) explainInput(t *frontier.Target, closest *run.Case) (miss *M
 	if arrived := e.Arrival(r, g, from); arrived != graph.None && t.Fault != nil && g.Key == t.StepKey(t.LastStep()) {
 		return e.explainTurn(r, &Obstacle{Cause: report.NoFault, Probe: e.probeIn(t, r.Path[arrived])}, &goal.Deviation{Step: arrived})
 	}
-	obstacle, turn := e.findTurn(r, g, from, nil)
+	obstacle, turn := e.findTurn(r, g, from)
 	if b := e.BlockerOf(t); obstacle.Cause == report.NoRoute && b.From != graph.None && e.NeverReturns(b.From) {
 		return e.ExplainBlocker(b), nil
 	}
@@ -172,14 +172,13 @@ func (e *Explainer) explainTurn(r *run.Run, obstacle *Obstacle, turn *goal.Devia
 	return miss, e.explainCondition(obstacle, r, turn)
 }
 
-// findTurn finds the point at which a run is nearest to a goal and does not go on, or else where it passes a blocker, if that is not nil.
+// findTurn finds the point at which a run is nearest to a goal and does not go on.
 // It leaves the cause empty if that is a branch or a call that remains to be explained.
-func (e *Explainer) findTurn(r *run.Run, g *goal.Goal, from int32, b *Blocker) (*Obstacle, *goal.Deviation) {
+func (e *Explainer) findTurn(r *run.Run, g *goal.Goal, from int32) (*Obstacle, *goal.Deviation) {
 	var turn *goal.Deviation
 	least, last := distance.Far, int32(len(r.Path)-1)
 	if deviations := e.Deviations(r, g, goal.Span{From: from, To: last + 1}); len(deviations) > 0 {
-		turn = &deviations[max(0, slices.IndexFunc(deviations, func(d goal.Deviation) bool { return b != nil && r.Path[d.Step] == b.From }))]
-		least = turn.Distance
+		turn, least = &deviations[0], deviations[0].Distance
 	}
 	if step := e.waitForSocket(r); step != graph.None {
 		return &Obstacle{Cause: report.AwaitsSocket, Callee: e.CalleeName(r.Path[step]), Call: r.Path[step]}, &goal.Deviation{Step: step}

@@ -59,11 +59,16 @@ var address = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`-?\b0x(?:5[0-6]|6[0-3]|7[b-f])[0-9a-f]{10}\b|0xffff(?:8[0-4]|9[c-f]|a[9a-f])[0-9a-f]{10}\b`)
 })
 
+var widenedComparison = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\([^()]+ (?:[=!<>]=|[<>]) [^()]+$`) })
+
 // withoutNoise hides addresses, which differ in each run, and a comparison whose sides read alike.
 func withoutNoise(condition string) string {
+	if inner, ok := strings.CutSuffix(condition, ") != 0"); ok && widenedComparison().MatchString(inner) {
+		condition = inner[1:]
+	}
 	for _, operator := range []string{" != ", " == ", " < ", " <= ", " > ", " >= "} {
 		if half := (len(condition) - len(operator)) / 2; half > 0 && condition == condition[:half]+operator+condition[:half] {
-			return "(a comparison of two values that differ only in their widths, or too deep to show)"
+			return "(a comparison of a value with itself, but for widths or what is too deep to show)"
 		}
 	}
 	return address().ReplaceAllString(condition, "address")

@@ -6,9 +6,11 @@ import (
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/flow"
 	"github.com/colorgo/colorgo/internal/program/graph"
+	"github.com/colorgo/colorgo/internal/program/libc"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/frontier"
 	"github.com/colorgo/colorgo/internal/search/goal"
+	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/trace"
 )
@@ -64,13 +66,13 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 		turns := e.turnsToward(r, &d)
 		// A branch on the input that is much farther off than another explains nothing.
 		i := slices.IndexFunc(turns, func(turn goal.Deviation) bool {
-			return turn.Event != nil && turn.Distance <= turns[0].Distance.Plus(2*distance.BranchCost)
+			return turn.Event != nil && turn.Distance <= turns[0].Distance.Plus(2*distance.BranchCost) && e.canTurn(r, &turn)
 		})
 		switch {
 		case i >= 0:
 			obstacle.Cause, obstacle.Earlier = report.EarlierInput, new(describe(r, e.Solver.On(r).Toward(turns[i].Event, turns[i].To)))
 			return
-		case tested && hop == 0 && len(turns) == 0:
+		case tested && hop == 0 && len(turns) == 0 && !libc.OnlyComputes(e.CalleeName(result.Block)):
 			obstacle.Callee, obstacle.Call = e.CalleeName(result.Block), result.Block
 			return
 		case len(turns) == 0:
@@ -78,6 +80,14 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 		}
 		d = turns[0]
 	}
+}
+
+// canTurn reports whether a condition can hold at all, whatever the path before it.
+func (e *Explainer) canTurn(r *run.Run, turn *goal.Deviation) bool {
+	solver := e.Solver.On(r)
+	wanted := solver.Toward(turn.Event, turn.To)
+	outcome, conflict := solver.Refute(wanted, describe(r, wanted).Offsets)
+	return outcome != query.UnsatOnPath || conflict != nil
 }
 
 // turnsToward returns where a run, before a branch, turned away from the places that could change it.

@@ -47,6 +47,7 @@ func NewPlan(finder *target.Finder, only []string, config executor.Config, seeds
 			p.Targets = append(p.Targets, target.Target{Name: finder.Place(s.lines[line]), Steps: []target.Step{{Probes: probes}}, Unrecorded: true})
 		}
 		p.behind[i] = append(p.behind[i], int32(line))
+		p.Targets[i].Weight++
 	}
 	return p, nil
 }
