@@ -1,6 +1,7 @@
 package cover
 
 import (
+	"iter"
 	"slices"
 
 	"github.com/colorgo/colorgo/internal/executor"
@@ -27,7 +28,7 @@ func NewPlan(finder *target.Finder, only []string, config executor.Config, seeds
 		return nil, err
 	}
 	p := &Plan{scope: s, config: config, before: make([]int, len(s.lines))}
-	err = p.measure(seeds, func(_ []byte, lines []int32) {
+	err = p.measure(slices.Values(seeds), func(_ []byte, lines []int32) {
 		for _, line := range lines {
 			p.before[line]++
 		}
@@ -71,10 +72,7 @@ func headsOf(p *graph.Program) []int32 {
 }
 
 // measure tells the lines of each input that runs to its end. One that crashes or hangs is of no use in a corpus.
-func (p *Plan) measure(inputs [][]byte, use func(input []byte, lines []int32)) error {
-	if len(inputs) == 0 {
-		return nil
-	}
+func (p *Plan) measure(inputs iter.Seq[[]byte], use func(input []byte, lines []int32)) error {
 	exec, err := executor.Start(p.config)
 	if err != nil {
 		return err
@@ -82,8 +80,9 @@ func (p *Plan) measure(inputs [][]byte, use func(input []byte, lines []int32)) e
 	defer exec.Close()
 	exec.Aim(nil, slices.Repeat([]bool{true}, len(p.config.Graph.Funcs)), nil)
 	var lines []int32
-	lastSeen := make([]int, len(p.lines))
-	for i, input := range inputs {
+	lastSeen, run := make([]int, len(p.lines)), 0
+	for input := range inputs {
+		run++
 		result, err := exec.Run(input, executor.Guided)
 		if err != nil {
 			return err
@@ -92,8 +91,8 @@ func (p *Plan) measure(inputs [][]byte, use func(input []byte, lines []int32)) e
 		}
 		lines = lines[:0]
 		for _, probe := range exec.ProbesHit() {
-			if line := p.lineOf[probe]; line != graph.None && lastSeen[line] != i+1 {
-				lastSeen[line], lines = i+1, append(lines, line)
+			if line := p.lineOf[probe]; line != graph.None && lastSeen[line] != run {
+				lastSeen[line], lines = run, append(lines, line)
 			}
 		}
 		use(input, lines)

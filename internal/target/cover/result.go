@@ -2,8 +2,10 @@ package cover
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/campaign/output"
@@ -14,16 +16,11 @@ import (
 
 // Conclude saves the new corpus, the coverage and the blockers, given a verdict for each of the plan's targets.
 func (p *Plan) Conclude(folder *output.Folder, verdicts []search.Verdict) error {
-	candidates, err := folder.Queued()
+	queued, err := folder.Queued()
 	if err != nil {
 		return err
 	}
-	for i := range verdicts {
-		if verdicts[i].Status == report.Reached {
-			candidates = append(candidates, verdicts[i].Input)
-		}
-	}
-	corpus, after, err := p.chooseCorpus(candidates)
+	corpus, after, err := p.chooseCorpus(latestFirst(verdicts), queued)
 	if err != nil {
 		return err
 	}
@@ -42,6 +39,17 @@ func (p *Plan) Conclude(folder *output.Folder, verdicts []search.Verdict) error 
 	return folder.SaveCoverage(coverage, corpus, p.lcov(after), func(r *report.Report) []report.Blocker { return p.blockers(r, verdicts, missed) })
 }
 
+// latestFirst returns the distinct inputs that reached targets. The latest go deepest.
+func latestFirst(verdicts []search.Verdict) (inputs [][]byte) {
+	seen := map[string]bool{}
+	for _, v := range slices.SortedStableFunc(slices.Values(verdicts), func(a, b search.Verdict) int { return cmp.Compare(b.Executions, a.Executions) }) {
+		if v.Status == report.Reached && !seen[string(v.Input)] {
+			seen[string(v.Input)], inputs = true, append(inputs, v.Input)
+		}
+	}
+	return inputs
+}
+
 func executed(counts []int) (lines int) {
 	for _, count := range counts {
 		lines += min(count, 1)
@@ -49,16 +57,21 @@ func executed(counts []int) (lines int) {
 	return lines
 }
 
-// chooseCorpus takes the latest inputs first, since they go deepest, and then drops those that others have made needless.
+// chooseCorpus keeps each input that adds a line, and then drops those that later ones have made needless.
 // It counts, for each line, the seeds and the chosen inputs that execute it.
-func (p *Plan) chooseCorpus(candidates [][]byte) (corpus [][]byte, after []int, err error) {
-	slices.Reverse(candidates)
-	seen := map[string]bool{}
-	candidates = slices.DeleteFunc(candidates, func(input []byte) bool {
-		known := seen[string(input)]
-		seen[string(input)] = true
-		return known
-	})
+func (p *Plan) chooseCorpus(reaching, queued [][]byte) (corpus [][]byte, after []int, err error) {
+	// The queue adds only the lines of a target whose input stopped short of them, so it is not worth long.
+	const queueTime = time.Second
+	candidates := func(yield func([]byte) bool) {
+		for _, input := range reaching {
+			if !yield(input) {
+				return
+			}
+		}
+		for until, i := time.Now().Add(queueTime), len(queued)-1; i >= 0 && time.Now().Before(until) && yield(queued[i]); {
+			i--
+		}
+	}
 	after = slices.Clone(p.before)
 	add := func(lines []int32, step int) {
 		for _, line := range lines {
