@@ -27,19 +27,29 @@ func (b *Blocked) key() (key blockerKey, ok bool) {
 	return blockerKey{b.Stack[0], b.Cause}, true
 }
 
-// GroupBlockers groups misses by their place and cause. Lines says how many each stands for.
+// GroupBlockers groups misses by where they are blocked. Lines says how many each stands for.
+// A switch or a call through a pointer may hide several ways, and has the cause of the largest that has one.
 func (r *Report) GroupBlockers(misses []Target, lines func(miss int) int) (blockers []Blocker) {
-	indexOf := map[blockerKey]int{}
+	var examples []int
+	indexOf := map[Frame]int{}
 	for i := range misses {
 		key, ok := misses[i].Blocked.key()
 		if !ok {
 			continue
 		}
-		if _, known := indexOf[key]; !known {
-			indexOf[key] = len(blockers)
-			blockers = append(blockers, Blocker{Frame: key.Frame, Cause: key.cause, Reason: r.Reason(&misses[i]).Sentences(), Blocked: misses[i].Blocked})
+		at, known := indexOf[key.Frame]
+		if !known {
+			at, indexOf[key.Frame] = len(blockers), len(blockers)
+			blockers, examples = append(blockers, Blocker{Frame: key.Frame}), append(examples, i)
 		}
-		blockers[indexOf[key]].LinesBehind += lines(i)
+		if best := examples[at]; key.cause != Unknown && (misses[best].Blocked.Cause == Unknown || lines(i) > lines(best)) {
+			examples[at] = i
+		}
+		blockers[at].LinesBehind += lines(i)
+	}
+	for at, i := range examples {
+		b := &blockers[at]
+		b.Cause, b.Reason, b.Blocked = misses[i].Blocked.Cause, r.Reason(&misses[i]).Sentences(), misses[i].Blocked
 	}
 	slices.SortStableFunc(blockers, func(a, b Blocker) int { return cmp.Compare(b.LinesBehind, a.LinesBehind) })
 	return blockers

@@ -249,7 +249,7 @@ func (b *Blocked) notFromInput() *Reason {
 		Cause:  "No byte of the input was seen to flow into this condition.",
 		Advice: "If other input could change it, add --seeds that do. If it tests an option or a variable, add --option or --env.",
 	}
-	lead := " What it tests is set at:"
+	lead := " What it tests may be set at:"
 	switch {
 	case len(b.Flags) > 0:
 		reason.Cause, lead = "The condition tests an option or a variable that the search did not vary.", " It is read at:"
@@ -264,7 +264,7 @@ func (b *Blocked) notFromInput() *Reason {
 		reason.Evidence = b.call()
 		return reason
 	case b.Cause == EarlierInput:
-		reason.Cause = "The condition tests a value that earlier branches on the input choose."
+		reason.Cause = "No byte of the input was seen to flow into this condition, but the input steers toward code that may change it."
 		reason.Advice = "Add --seeds that set it, or tokens with --dict. " + adviceLonger + "."
 	}
 	for _, frame := range b.SetAt {
@@ -280,7 +280,7 @@ func (b *Blocked) notFromInput() *Reason {
 		}
 	}
 	if b.Earlier != nil && len(b.Earlier.Stack) > 0 {
-		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "The input turns away from there at", Note: "which needs " + b.Earlier.Needs()}
+		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "One turn toward that code is at", Note: "which needs " + b.Earlier.Needs()}
 		reason.Evidence = append(reason.Evidence, earlier)
 	}
 	return reason

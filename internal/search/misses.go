@@ -90,6 +90,13 @@ func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explai
 		}
 	}
 	slices.SortStableFunc(blockers, func(a, b explain.Blocker) int { return len(behind[b]) - len(behind[a]) })
+	// One switch may have hundreds, which must not keep other places from their turn.
+	turn, edges := map[explain.Blocker]int{}, map[int32]int{}
+	for _, b := range blockers {
+		turn[b] = min(edges[b.From], 1)
+		edges[b.From]++
+	}
+	slices.SortStableFunc(blockers, func(a, b explain.Blocker) int { return turn[a] - turn[b] })
 	for _, b := range blockers {
 		explainOne := explainer.ExplainBlocker
 		if ctx.Err() != nil {

@@ -46,15 +46,16 @@ type Setting struct {
 func (a *Analysis) Settings(block, side int32) (settings []Setting, alone bool) {
 	const mostSuspects = 8
 	settings, alone = a.settingsAt(block, side), true
-	for i, suspect := range a.Blame(block, side) {
-		if !suspect.Certain {
+	suspects, direct := a.Blame(block, side), len(settings) > 0
+	for i, suspect := range suspects {
+		if !suspect.Certain && (direct || suspects[0].Certain) {
 			break
 		}
 		var guards []Setting
 		if branch, edge := a.guardOf(suspect.Block); i < mostSuspects && branch != graph.None {
 			guards = a.settingsAt(branch, edge)
 		}
-		settings, alone = append(settings, guards...), alone && len(guards) > 0
+		settings, alone = append(settings, guards...), alone && len(guards) > 0 && suspect.Certain
 	}
 	return settings, alone && len(settings) > 0
 }

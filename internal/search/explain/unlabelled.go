@@ -49,10 +49,12 @@ func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.De
 
 // followBlame goes back through the run from one branch without a label to the next, until one shows a cause.
 func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation) {
-	const mostHops = 4
-	for hop := range mostHops {
+	// Each hop follows one of several suspects, so a far cause counts only if there was no other.
+	const mostHops, mostGuesses = 4, 1
+	guesses := 0
+	for hop := 0; hop < mostHops && guesses <= mostGuesses; hop++ {
 		result, tested := e.testedResult(r, &d)
-		if tested && result.MustFail {
+		if tested && result.MustFail && guesses == 0 {
 			obstacle.Cause, obstacle.Callee, obstacle.Call = report.CallMustFail, e.CalleeName(result.Block), result.Block
 			return
 		}
@@ -77,6 +79,9 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 			return
 		case len(turns) == 0:
 			return
+		}
+		if suspects := e.Blame(r.Path[d.Step], d.Side()); len(suspects) > 1 && (suspects[1].Certain || !suspects[0].Certain) {
+			guesses++
 		}
 		d = turns[0]
 	}

@@ -28,9 +28,10 @@ function blockerItem(blocker) {
 }
 
 function fileSource(file) {
-  const numbers = Object.keys(Object.hasOwn(results.sources, file.path) ? results.sources[file.path] : {}).map(Number);
-  if (numbers.length === 0) return html('p.empty', `Its source is not in this report. Lines that were missed: ${file.missed.join(', ') || 'none'}.`);
   const [covered, missed] = [new Set(file.covered), new Set(file.missed)];
+  const isNearMark = (line) => [-2, -1, 0, 1, 2].some((gap) => covered.has(line + gap) || missed.has(line + gap));
+  const numbers = Object.keys(Object.hasOwn(results.sources, file.path) ? results.sources[file.path] : {}).map(Number).filter(isNearMark);
+  if (numbers.length === 0) return html('p.empty', `Its source is not in this report. Lines that were missed: ${file.missed.join(', ') || 'none'}.`);
   const lines = numbers.map((line, i) => [
     i > 0 && numbers[i - 1] !== line - 1 && html('div.gap', '⋯'),
     html(`div.line.${covered.has(line) ? 'ran.goal' : missed.has(line) ? 'turn' : ''}`, html('span.number', line), html('code', highlighted(tokensOf(file.path, line)))),
