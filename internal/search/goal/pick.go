@@ -104,6 +104,7 @@ func (d *Guide) PickAfresh() Pick {
 func (d *Guide) PickOpenEdge() Pick {
 	const samples = 48
 	covered := d.Corpus.CoveredList
+	anywhere := d.Random.IntN(2) == 0 // what a parser must accept first is far from what is done with it
 	best, sibling, first := int32(graph.None), int32(graph.None), 0
 	for range min(samples, 2*len(covered)) {
 		taken := covered[d.Random.IntN(len(covered))]
@@ -119,7 +120,11 @@ func (d *Guide) PickOpenEdge() Pick {
 		if d.Corpus.Covered[to] || d.Spread[to] == distance.Far {
 			continue
 		}
-		if priority := frontier.Priority(d.Spread[to], d.Frontier.Edge(to).Picks(), distance.BranchCost); best == graph.None || priority < first {
+		away := d.Spread[to]
+		if anywhere {
+			away = 0
+		}
+		if priority := frontier.Priority(away, d.Frontier.Edge(to).Picks(), distance.BranchCost); best == graph.None || priority < first {
 			best, sibling, first = to, taken, priority
 		}
 	}

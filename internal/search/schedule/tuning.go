@@ -9,7 +9,7 @@ const (
 	// LastBranchFloor adds to that while only a branch on the input is left. Such work brings no coverage until it succeeds.
 	LastBranchFloor = 1.25
 	PartialFloor    = 0.25
-	OtherEdgesFloor = 0.1
+	OtherEdgesFloor = 0.8
 	// EachTargetFloor is high, since the activity soon runs out of targets that have come nearer.
 	EachTargetFloor   = 0.5
 	GenerationalFloor = 0.1
