@@ -47,9 +47,7 @@ func (f *coverFlags) cover(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	config := f.run
-	config.Program, config.Args, config.Graph = s.path, s.command[1:], s.Program
-	plan, err := cover.NewPlan(s.Finder, f.only, config, f.seedSet.Inputs())
+	plan, err := cover.NewPlan(s.Finder, f.only, s.running(f.run), f.seedSet.Inputs())
 	if err != nil {
 		return err
 	}

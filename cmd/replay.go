@@ -120,8 +120,8 @@ func (f *replayFlags) config(r *report.Report, given []string) (executor.Config,
 	config.Args = r.Command[1:]
 	if len(given) > 1 {
 		config.Args = given[1:]
-		if err := config.Parts.CheckCommand(config.Args); err != nil && len(config.Parts) > 0 {
-			return config, fmt.Errorf("these arguments do not fit the search's: %w", err)
+		if err := checkArguments(&config); err != nil {
+			return config, err
 		}
 	}
 	if len(given) > 0 {
@@ -142,6 +142,14 @@ func (f *replayFlags) config(r *report.Report, given []string) (executor.Config,
 		f.libraries = append(f.libraries, fromSearch(library))
 	}
 	return config, nil
+}
+
+// checkArguments refuses arguments that do not fit the parts of a search's inputs.
+func checkArguments(config *executor.Config) error {
+	if err := config.Parts.CheckCommand(config.Args); err != nil && len(config.Parts) > 0 {
+		return fmt.Errorf("these arguments do not fit the search's: %w", err)
+	}
+	return nil
 }
 
 func (f *replayFlags) show(out io.Writer, outcome *replay.Outcome) {

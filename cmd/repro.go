@@ -133,8 +133,8 @@ const reportTime = 10 * time.Second
 
 // runConfig says how to run a build of the subject outside the search.
 func (f *searchFlags) runConfig(s *subject, program string) executor.Config {
-	config := f.run
-	config.Program, config.Args, config.Graph = program, s.command[1:], s.Program
+	config := s.running(f.run)
+	config.Program = program
 	config.TimeLimit += reportTime
 	return config
 }

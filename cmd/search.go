@@ -21,7 +21,7 @@ func (f *searchFlags) search(command *cobra.Command, s *subject, targets []targe
 	if err != nil {
 		return nil, err
 	}
-	options.Run.Program, options.Run.Args, options.Run.Graph = s.path, s.command[1:], s.Program
+	options.Run = s.running(options.Run)
 	for _, file := range s.EditedFiles(targets) {
 		f.display.note("%s has changed since the program was built, so its line numbers may not fit; rebuild it", file)
 	}

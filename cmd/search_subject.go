@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/campaign"
+	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
 )
@@ -19,6 +20,12 @@ type subject struct {
 	command []string
 	path    string
 	*target.Finder
+}
+
+// running returns a way to run programs, set to run this one.
+func (s *subject) running(config executor.Config) executor.Config {
+	config.Program, config.Args, config.Graph = s.path, s.command[1:], s.Program
+	return config
 }
 
 // loadSubject checks the flags, and reads the seeds and the program.

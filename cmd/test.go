@@ -72,8 +72,8 @@ func (f *testFlags) test(command *cobra.Command, args []string) error {
 	config := convert.RunConfig(&suite.Run)
 	config.Program, config.Args, config.Dir = onPath(args[1]), suite.Arguments, ""
 	config.TimeLimit += reportTime
-	if err := config.Parts.CheckCommand(config.Args); err != nil && len(config.Parts) > 0 {
-		return fmt.Errorf("these arguments do not fit the search's: %w", err)
+	if err := checkArguments(&config); err != nil {
+		return err
 	}
 	if f.update {
 		return record(command, config, dir, suite, inputs)

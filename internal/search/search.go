@@ -121,12 +121,16 @@ func (s *Search) Run(ctx context.Context) ([]Verdict, error) {
 }
 
 // open counts the targets that are still sought. Unrecorded ones count only if there are no others.
-func (s *Search) open() (count int) {
+func (s *Search) open() int {
 	targets := s.Frontier.Targets
 	if len(targets) == 0 || targets[0].Unrecorded == targets[len(targets)-1].Unrecorded {
 		return s.Frontier.Open()
 	}
-	for _, t := range targets {
+	return s.openRecorded()
+}
+
+func (s *Search) openRecorded() (count int) {
+	for _, t := range s.Frontier.Targets {
 		if !t.Unrecorded && !t.Settled() {
 			count++
 		}
@@ -136,8 +140,7 @@ func (s *Search) open() (count int) {
 
 // linger ends the search a while after its last recorded target is settled.
 func (s *Search) linger() {
-	isWanted := func(t *frontier.Target) bool { return !t.Unrecorded && !t.Settled() }
-	if s.options.Linger == 0 || slices.ContainsFunc(s.Frontier.Targets, isWanted) {
+	if s.options.Linger == 0 || s.openRecorded() > 0 {
 		return
 	}
 	go func() {

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 )
 
 // EditedFiles returns the files of targets' places whose text on disk is not what was compiled.
@@ -38,7 +39,7 @@ func (f *Finder) sourceLines(file int32) []string {
 	return lines
 }
 
-var definition = regexp.MustCompile(`^\s*#\s*define\s+(\w+)`)
+var definition = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\s*#\s*define\s+(\w+)`) })
 
 // macroAt returns the name of the macro whose definition holds a line, or "".
 func macroAt(lines []string, line int32) string {
@@ -48,7 +49,7 @@ func macroAt(lines []string, line int32) string {
 	for line > 1 && strings.HasSuffix(strings.TrimRight(lines[line-2], "\r"), `\`) {
 		line--
 	}
-	if match := definition.FindStringSubmatch(lines[line-1]); match != nil {
+	if match := definition().FindStringSubmatch(lines[line-1]); match != nil {
 		return match[1]
 	}
 	return ""

@@ -60,8 +60,8 @@ func flagsFor(p *graph.Program, settings []flow.Setting, sources *report.Sources
 		frame := NewFrame(p, setting.Block)
 		named := func(unknown string, forms ...*regexp.Regexp) string {
 			for _, form := range forms {
-				if matches := form.FindAllStringSubmatch(sources.Line(frame.File, frame.Line), -1); len(matches) > 0 {
-					return matches[0][1]
+				if match := form.FindStringSubmatch(sources.Line(frame.File, frame.Line)); match != nil {
+					return match[1]
 				}
 			}
 			return unknown

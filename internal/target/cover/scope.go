@@ -19,6 +19,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/target"
@@ -73,11 +74,11 @@ func newScope(finder *target.Finder, names []string) (*scope, error) {
 	return s, nil
 }
 
-var endsInLines = regexp.MustCompile(`:\d+(-\d+)?$`)
+var endsInLines = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`:\d+(-\d+)?$`) })
 
 // probesOf reads a name as lines, a file, a folder or a function, in that order.
 func probesOf(finder *target.Finder, name string) (probes []int32, err error) {
-	if endsInLines.MatchString(name) {
+	if endsInLines().MatchString(name) {
 		lines, err := finder.Range(name)
 		if err != nil {
 			return nil, err
