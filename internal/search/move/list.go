@@ -89,7 +89,7 @@ var Hybrid = []Spec{
 	{Name: "solve", Stage: Watched, New: stateless(solve), If: newAtLabel},
 	{Name: "patch", Stage: Watched, New: stateless(patch), If: newAtBranch},
 	{Name: "aim-store", Stage: Watched, New: stateless(aimStore), If: newAtBranch},
-	{Name: "lengthen", Stage: Watched, New: stateless(lengthen), If: newAtLabel},
+	{Name: "resize", Stage: Watched, New: stateless(resize), If: newAtLabel},
 	{Name: "extrapolate", Stage: Watched, New: stateless(extrapolate), If: nearest},
 	{Name: "walk", Stage: Watched, New: stateless(walk)},
 	{Name: "climb", Stage: Watched, New: stateless(climb), If: nearest},

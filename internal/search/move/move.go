@@ -13,7 +13,6 @@ import (
 	"github.com/colorgo/colorgo/internal/search/mutate"
 	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/run"
-	"github.com/colorgo/colorgo/internal/search/schedule"
 	"github.com/colorgo/colorgo/internal/search/watch"
 	"github.com/colorgo/colorgo/internal/trace"
 )
@@ -152,7 +151,7 @@ func (r *Request) toward(event *trace.Event, to int32) query.Goal {
 		wanted.Failures = r.Frontier.Edge(to).Failures()
 	}
 	if r.Watch != nil { // it makes many queries, most of them unsatisfiable
-		wanted.Failures = min(wanted.Failures, schedule.AttemptsBeforeWatch)
+		wanted.Failures = 0
 	}
 	return wanted
 }

@@ -94,8 +94,8 @@ func twoDigits(t *testing.T) *Request {
 	return watching(t, gates(), 2, b.Enter(4).Run(), 1)
 }
 
-func TestLengthenRepeatsTheFirstByte(t *testing.T) {
-	if got, p := propose(Func(lengthen), twoDigits(t)); got[0] != "<112>" || got[3] != "<111112>" || !p.Origins[0].FollowUp {
+func TestResizeRepeatsAndDropsTheFirstByte(t *testing.T) {
+	if got, p := propose(Func(resize), twoDigits(t)); got[0] != "<112>" || got[3] != "<111112>" || got[len(got)-1] != "<2>" || !p.Origins[0].FollowUp {
 		t.Errorf("the inputs are %q, for %+v", got, p.Origins)
 	}
 }

@@ -93,6 +93,11 @@ func (w *Watch) Start(r *run.Run, funcs []int32) {
 		w.related[fn] = true
 	}
 	w.Observe(r, graph.None, true)
+	for _, best := range w.nearest {
+		if best.State != nil {
+			best.Changed = -1 // its parent was no state of the watch
+		}
+	}
 	if step := w.VisitFrom(r, int32(len(r.Path))); step != graph.None && w.nearest[fromBelow].State == nil && w.nearest[fromAbove].State == nil {
 		w.nearest[fromBelow].State, w.nearest[fromBelow].gap = &State{Case: r.Case, Step: step, Nearest: true, Changed: -1}, noGap
 	}

@@ -62,6 +62,15 @@ func drain(w *Watch) (inputs []string, steps []int32) {
 	return inputs, steps
 }
 
+func TestTheFirstStateIsNoChangeOfAnother(t *testing.T) {
+	root := ending("root", equal(1, 0x70))
+	root.Parent = run.Seed([]byte("boot"))
+	w := New(program, 3, 4)
+	if w.Start(root, nil); w.Next(rand.New(rand.NewPCG(1, 2))).Changed != -1 {
+		t.Error("the first state names a changed byte")
+	}
+}
+
 func TestEachMeasureKeepsItsNearest(t *testing.T) {
 	w := New(program, 3, 4)
 	w.Start(ending("root", equal(1, 0x70)), nil)
