@@ -51,7 +51,7 @@ func (f *coverFlags) cover(command *cobra.Command, args []string) error {
 	if err != nil {
 		return err
 	}
-	f.options.NoEarlyStop = true // a run that is cut short does not show that its input ends well
+	f.options.RunsGoOn = true // a run that is cut short does not show that its input ends well
 	f.concludeFolder = plan.Conclude
 	outcome, err := f.search(command, s, plan.Targets)
 	if err != nil {

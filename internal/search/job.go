@@ -25,7 +25,7 @@ type job struct {
 	tools    move.Tools
 	moves    []listedMove
 	proposal move.Proposal
-	turns    schedule.Turns[*frontier.Target]
+	focus    focus
 	watches  watches
 	sampling sampling
 	// along is the memory of each pursuit in turn.
@@ -189,10 +189,4 @@ func (j *job) activities() schedule.Shares {
 		}
 	}
 	return shares
-}
-
-// turnFocus lets the jobs begin on different targets.
-func (j *job) turnFocus() {
-	open, length := j.aim.open, max(schedule.FocusTime, schedule.Recolouring(3*j.guide.ColouringTime, j.clock.Now()))
-	j.guide.SetFocus(j.turns.Next(open, j.number*len(open)/j.options.Jobs, j.clock.Now(), length))
 }

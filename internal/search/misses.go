@@ -11,6 +11,7 @@ import (
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/explain"
 	"github.com/colorgo/colorgo/internal/search/frontier"
+	"github.com/colorgo/colorgo/internal/search/goal"
 	"github.com/colorgo/colorgo/internal/search/run"
 )
 
@@ -75,11 +76,11 @@ func (j *job) newExplainer(misses int) *explain.Explainer {
 
 // explainByBlocker takes the blockers with the most behind them first. It returns the targets that need a look of their own.
 func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explainer, missed []*frontier.Target) (rest []*frontier.Target) {
-	var blockers []explain.Blocker
-	behind := map[explain.Blocker][]*frontier.Target{}
+	var blockers []goal.Blocker
+	behind := map[goal.Blocker][]*frontier.Target{}
 	for _, t := range missed {
-		switch b := explainer.BlockerOf(t); {
-		case s.accounts[t.Index].refused != nil || len(t.Steps) > 1 || b.From == graph.None && explainer.HasRun(t):
+		switch b := explainer.Blockers().Of(t); {
+		case s.accounts[t.Index].refused != nil || len(t.Steps) > 1 || b.From == graph.None && explainer.Blockers().HasRun(t):
 			rest = append(rest, t)
 		case b.From == graph.None:
 			s.recordMiss(t, &explain.Miss{Closest: explainer.Seed, Obstacle: &explain.Obstacle{Cause: report.NoRoute}})
@@ -89,14 +90,14 @@ func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explai
 			}
 		}
 	}
-	slices.SortStableFunc(blockers, func(a, b explain.Blocker) int { return len(behind[b]) - len(behind[a]) })
+	slices.SortStableFunc(blockers, func(a, b goal.Blocker) int { return len(behind[b]) - len(behind[a]) })
 	// One switch may have hundreds, which must not keep other places from their turn.
-	turn, edges := map[explain.Blocker]int{}, map[int32]int{}
+	turn, edges := map[goal.Blocker]int{}, map[int32]int{}
 	for _, b := range blockers {
 		turn[b] = min(edges[b.From], 1)
 		edges[b.From]++
 	}
-	slices.SortStableFunc(blockers, func(a, b explain.Blocker) int { return turn[a] - turn[b] })
+	slices.SortStableFunc(blockers, func(a, b goal.Blocker) int { return turn[a] - turn[b] })
 	for _, b := range blockers {
 		explainOne := explainer.ExplainBlocker
 		if ctx.Err() != nil {

@@ -49,7 +49,9 @@ type Options struct {
 
 	Strategy Strategy
 	// MovesOff names the moves to do without.
-	MovesOff    []string
+	MovesOff []string
+	// RunsGoOn lets runs go on when they can no longer reach a target. With NoEarlyStop they never skip their teardown either.
+	RunsGoOn    bool
 	NoEarlyStop bool
 	NoMinimise  bool
 	Jobs        int

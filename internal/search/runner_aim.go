@@ -55,7 +55,7 @@ func (r *runner) takeAim() {
 	r.aim.reach = r.cfg.MayReach(goals)
 	r.guide.Relevant = r.cfg.Before(&r.aim.reach)
 	r.guide.LookAhead(len(r.aim.open), goals)
-	if r.options.NoEarlyStop {
+	if r.options.NoEarlyStop || r.options.RunsGoOn {
 		clear(r.aim.reach.Colours)
 		r.aim.reach.Stops = false
 	}

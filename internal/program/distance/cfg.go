@@ -13,6 +13,8 @@ type CFG struct {
 	*reachability.Graph
 	// likelyCallers maps a function to the open calls that are thought to enter it.
 	likelyCallers func() graph.Index
+	// entered maps a block to the entries of the functions that it is thought to call.
+	entered func() graph.Index
 	// exits and unwinds give the distance from each block to a return, and to where an exception is passed on.
 	exits, unwinds func() []Distance
 }
@@ -21,6 +23,7 @@ type CFG struct {
 func NewCFG(p *graph.Program) *CFG {
 	a := &CFG{Graph: reachability.New(p)}
 	a.likelyCallers = sync.OnceValue(a.resolveOpenCalls)
+	a.entered = sync.OnceValue(a.indexCallees)
 	a.exits = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndReturn) })
 	a.unwinds = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndResume) })
 	return a
@@ -67,6 +70,19 @@ func (a *CFG) Callers(fn int32) []int32 {
 	}
 	return slices.Concat(a.DirectCallers(fn), a.likelyCallers().At(fn))
 }
+
+func (a *CFG) indexCallees() graph.Index {
+	return graph.NewIndex(len(a.Blocks), func(add func(key, item int32)) {
+		for fn := range int32(len(a.Funcs)) {
+			for _, call := range a.Callers(fn) {
+				add(call, a.Funcs[fn].Entry)
+			}
+		}
+	})
+}
+
+// Entered returns the entries of the functions that a block is thought to call.
+func (a *CFG) Entered(block int32) []int32 { return a.entered().At(block) }
 
 // Decides reports whether a block ends in a branch or a switch.
 func (a *CFG) Decides(block int32) bool {

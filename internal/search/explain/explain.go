@@ -87,9 +87,7 @@ type Explainer struct {
 	// Seed stands in for the corpus, if that is empty because no run has ended.
 	Seed *run.Case
 
-	// These are by block, and nil until they are needed.
-	blockers []Blocker
-	ran      []bool
+	blockers *goal.Blockers // nil until it is needed
 }
 
 // Explain returns nil if the program could not be run. Nearest, which may be nil, is the closest input
@@ -147,7 +145,7 @@ func (e *Explainer) explainInput(t *frontier.Target, closest *run.Case) (miss *M
 		return e.explainTurn(r, &Obstacle{Cause: report.NoFault, Probe: e.probeIn(t, r.Path[arrived])}, &goal.Deviation{Step: arrived})
 	}
 	obstacle, turn := e.findTurn(r, g, from)
-	if b := e.BlockerOf(t); obstacle.Cause == report.NoRoute && b.From != graph.None && e.NeverReturns(b.From) {
+	if b := e.Blockers().Of(t); obstacle.Cause == report.NoRoute && b.From != graph.None && e.NeverReturns(b.From) {
 		return e.ExplainBlocker(b), nil
 	}
 	miss, hanging = e.explainTurn(r, obstacle, turn)

@@ -96,17 +96,21 @@ func blocksOf(program *graph.Program, probes []int32) []int32 {
 // Settled reports whether the search for it has ended.
 func (t *Target) Settled() bool { return t.settled.Load() }
 
+// Importance is its weight, which is one unless another is given.
+func (t *Target) Importance() float64 {
+	if t.Weight <= 0 {
+		return 1
+	}
+	return t.Weight
+}
+
 // Share is its weight against other targets. It falls with the branches that the corpus is still away.
 func (t *Target) Share() float64 {
 	const farOff = 16
-	weight := t.Weight
-	if weight <= 0 {
-		weight = 1
-	}
 	if tried := t.TriedAt.Load(); tried != 0 {
-		return weight / float64(max(1, (tried-1)/uint32(distance.BranchCost)))
+		return t.Importance() / float64(max(1, (tried-1)/uint32(distance.BranchCost)))
 	}
-	return weight / farOff
+	return t.Importance() / farOff
 }
 
 // LastStep returns the index of the step that is its place.

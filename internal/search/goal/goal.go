@@ -60,6 +60,8 @@ type Guide struct {
 	// Relevant marks the blocks that can run before an open target. Other coverage is of no use.
 	Relevant []bool
 
+	// Hidden counts, if there are many targets, those behind the edge into each block.
+	Hidden []int32
 	// ahead holds, if several targets are open, the distance to the nearest.
 	ahead distance.Table
 

@@ -124,6 +124,9 @@ func (d *Guide) PickOpenEdge() Pick {
 		if anywhere {
 			away = 0
 		}
+		if d.Hidden != nil && anywhere {
+			away = distance.BranchCost * distance.Distance(16-min(16, bits.Len32(uint32(d.Hidden[to])))) / 2
+		}
 		if priority := frontier.Priority(away, d.Frontier.Edge(to).Picks(), distance.BranchCost); best == graph.None || priority < first {
 			best, sibling, first = to, taken, priority
 		}
@@ -226,6 +229,8 @@ func (d *Guide) Urgency(e *corpus.Entry) int {
 	urgency := beyond + 4*bits.Len64(uint64(e.Price()))
 	if e.NewBlocks == 0 {
 		urgency += 6 * int(distance.BranchCost)
+	} else if d.isLeaf(e) {
+		urgency += 4 * int(distance.BranchCost)
 	}
 	return urgency
 }
@@ -247,6 +252,21 @@ func (d *Guide) Worth(e *corpus.Entry) float64 {
 // leadsOn reports whether an entry's new coverage lies shortly before one of several open targets.
 func (d *Guide) leadsOn(e *corpus.Entry) bool {
 	return slices.ContainsFunc(e.Fresh, func(fresh corpus.Fresh) bool { return d.Ahead(fresh.Block) != distance.Far })
+}
+
+// isLeaf reports whether an entry's new blocks have brought the search to no new branch, as a case that returns a name does.
+func (d *Guide) isLeaf(e *corpus.Entry) bool {
+	return d.Hidden != nil && e.NewBlocks == 1 && !slices.ContainsFunc(e.Fresh, func(fresh corpus.Fresh) bool {
+		block := fresh.Block
+		for fresh.First && !d.Decides(block) {
+			edges := d.Successors(block)
+			if len(edges) == 0 || len(d.Predecessors(edges[0].To)) != 1 {
+				return false
+			}
+			block = edges[0].To
+		}
+		return fresh.First
+	})
 }
 
 // AtSolvableEdge reports whether one of the last few edges before the focus depends on the input, and has yet to resist for long.

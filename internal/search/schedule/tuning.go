@@ -55,6 +55,8 @@ const (
 const (
 	// FocusTime is how long a job stays with one of several targets.
 	FocusTime = 20 * time.Millisecond
+	// More targets than MostUngroupedTargets take turns by their blockers.
+	MostUngroupedTargets = 64
 	// EachTargetTime is one turn at first attempts.
 	EachTargetTime = 2 * time.Millisecond
 	// Sub-targets are coloured only while that has taken less than FreeColouring and this fraction of the time.

@@ -1,6 +1,9 @@
 package schedule
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // Contender is a target that takes turns.
 type Contender interface {
@@ -30,10 +33,11 @@ func (t *Turns[T]) Next(open []T, first int, now, length time.Duration) T {
 		t.had[t.current] += now - t.since
 	}
 	due := func(c T) float64 { return (t.had[c] + length).Seconds() / c.Share() }
+	t.current = open[first%len(open)]
+	soonest := math.Inf(1)
 	for i := range open {
-		next := open[(first+i)%len(open)]
-		if t.current == none || !next.Settled() && (t.current.Settled() || due(next) < due(t.current)) {
-			t.current = next
+		if next := open[(first+i)%len(open)]; !next.Settled() && due(next) < soonest {
+			t.current, soonest = next, due(next)
 		}
 	}
 	t.since = now
