@@ -76,10 +76,17 @@ func (f Frame) Place() string {
 	return fmt.Sprintf("%s:%d", filepath.Base(f.File), f.Line)
 }
 
-// Needs spells a decision's condition with the offsets that it depends on.
+// SidesAlike stands for a condition that would read as x != x.
+const SidesAlike = "(a comparison of a value with itself, but for widths or what is too deep to show)"
+
+// Needs spells a decision's condition with the offsets that it depends on, or those alone if it would not help a reader.
 func (d *Decision) Needs() string {
 	if len(d.Offsets) == 0 || d.Condition == "" {
 		return d.Condition
+	}
+	const longest = 120
+	if len(d.Condition) > longest || d.Condition == SidesAlike || strings.Contains(d.Condition, "...") || strings.Contains(d.Condition, "address") {
+		return fmt.Sprintf("particular values in %s %s", cmp.Or(d.Part, "input"), Offsets(d.Offsets))
 	}
 	return fmt.Sprintf("%s  (%s %s)", d.Condition, cmp.Or(d.Part, "input"), Offsets(d.Offsets))
 }
@@ -108,6 +115,9 @@ func (r *Report) Reason(t *Target) *Reason {
 	if reason.Where == "" {
 		reason.Where = "turns away at"
 	}
+	if hidden := t.Blocked.Hidden; len(hidden) > 0 {
+		reason.Advice = fmt.Sprintf("Functions that it keeps from running: %s. %s", strings.Join(hidden, ", "), reason.Advice)
+	}
 	return reason
 }
 
@@ -119,7 +129,7 @@ func (b *Blocked) reason(command []string) *Reason {
 		return b.contradiction()
 	case TrackingLost:
 		return b.trackingLost()
-	case NotFromInput, EarlierInput:
+	case NotFromInput, EarlierInput, Unknown:
 		return b.notFromInput()
 	case SolverTimeOut:
 		return &Reason{
@@ -187,12 +197,18 @@ func (b *Blocked) reason(command []string) *Reason {
 			Where: "waits at", Cause: fmt.Sprintf("The program waits for the network, in %s.", b.Callee),
 			Advice: "Add --socket, so that the search chooses what it receives.",
 		}
-	case Unknown:
-		return &Reason{Cause: "The cause is not known.", Advice: "Search for one line behind it alone, with colorgo reach."}
 	case BudgetSpent:
 		return &Reason{Cause: "The way was still open when the search ended.", Advice: adviceLonger + "."}
 	}
 	return &Reason{Cause: "The cause is " + string(b.Cause) + ".", Advice: "Read the report with the version of colorgo that wrote it."}
+}
+
+// adviceAlone is for a miss that more effort may settle.
+func (b *Blocked) adviceAlone() string {
+	if b.Next == "" {
+		return "Add --seeds that get there, or tokens with --dict. " + adviceLonger + "."
+	}
+	return fmt.Sprintf("Add a seed that runs %s, or give that line a search of its own with colorgo reach.", filepath.Base(b.Next))
 }
 
 func (b *Blocked) call() []Evidence {
@@ -217,15 +233,19 @@ func inputNotRead(command []string) *Reason {
 
 func (b *Blocked) contradiction() *Reason {
 	if b.Conflict == nil || len(b.Conflict.Stack) == 0 {
-		return &Reason{
+		reason := &Reason{
 			Cause:  "No input can meet this condition with the values that this path computes.",
-			Advice: "Another path may compute them otherwise: add --seeds that take one. If it needs a longer input, raise --max-length.",
+			Advice: "Only another caller or path can compute them otherwise: add --seeds that take one, or have the harness pass other values.",
 		}
+		if strings.Contains(b.Condition, "length") {
+			reason.Advice += " If it needs a longer input, raise --max-length."
+		}
+		return reason
 	}
 	return &Reason{
 		Cause:    "The condition contradicts an earlier branch on this path.",
 		Evidence: []Evidence{{Frame: b.Conflict.Stack[0], Note: "which needed " + b.Conflict.Needs()}},
-		Advice:   "Add --seeds that come here without passing that branch, if there is such a way.",
+		Advice:   "Add --seeds that meet the condition and still come here. If that branch turns all such inputs away, this test is redundant.",
 	}
 }
 
@@ -240,48 +260,6 @@ func (b *Blocked) trackingLost() *Reason {
 	}
 	if len(b.Lost) > 0 {
 		reason.Evidence = []Evidence{{Frame: b.Lost[0]}}
-	}
-	return reason
-}
-
-func (b *Blocked) notFromInput() *Reason {
-	reason := &Reason{
-		Cause:  "No byte of the input was seen to flow into this condition.",
-		Advice: "If other input could change it, add --seeds that do. If it tests an option or a variable, add --option or --env.",
-	}
-	lead := " What it tests may be set at:"
-	switch {
-	case len(b.Flags) > 0:
-		reason.Cause, lead = "The condition tests an option or a variable that the search did not vary.", " It is read at:"
-		reason.Advice = "Add " + strings.Join(b.Flags, " or ") + "."
-	case strings.HasPrefix(b.Callee, "getopt"):
-		reason.Cause, reason.Evidence = "The condition tests which option "+b.Callee+" has found.", b.call()
-		reason.Advice = "Add --option for each one that the search should try."
-		return reason
-	case b.Callee != "":
-		reason.Cause = fmt.Sprintf("The condition tests the result of %s, to which no byte of the input was seen to flow.", b.Callee)
-		reason.Advice = fmt.Sprintf("Run the search where %s gives another result, or build the program with one that takes it from the input.", b.Callee)
-		reason.Evidence = b.call()
-		return reason
-	case b.Cause == EarlierInput:
-		reason.Cause = "No byte of the input was seen to flow into this condition, but the input steers toward code that may change it."
-		reason.Advice = "Add --seeds that set it, or tokens with --dict. " + adviceLonger + "."
-	}
-	for _, frame := range b.SetAt {
-		evidence := Evidence{Frame: frame}
-		if (len(b.Stack) == 0 || frame != b.Stack[0] || len(b.Flags) > 0) && !slices.Contains(reason.Evidence, evidence) {
-			reason.Evidence = append(reason.Evidence, evidence)
-		}
-	}
-	if len(reason.Evidence) > 0 {
-		reason.Cause += lead
-		if b.Cause == NotFromInput && len(b.Flags) == 0 {
-			reason.Advice = "Aim colorgo reach at such a line, to see what keeps runs from it. " + reason.Advice
-		}
-	}
-	if b.Earlier != nil && len(b.Earlier.Stack) > 0 {
-		earlier := Evidence{Frame: b.Earlier.Stack[0], Lead: "One turn toward that code is at", Note: "which needs " + b.Earlier.Needs()}
-		reason.Evidence = append(reason.Evidence, earlier)
 	}
 	return reason
 }

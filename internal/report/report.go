@@ -76,6 +76,9 @@ type Blocked struct {
 	// LostIn names the outside function that tracking was lost in.
 	LostIn string  `json:"lost_in,omitempty"`
 	SetAt  []Frame `json:"set_at,omitempty"`
+	// Setters says what all runs together show of SetAt, and Gate is the branch that keeps them from the first.
+	Setters Setters `json:"setters,omitempty"`
+	Gate    *Frame  `json:"gate,omitempty"`
 	// Earlier is a branch on the input that leads toward SetAt.
 	Earlier *Decision `json:"earlier,omitempty"`
 	// Flags would let the search vary the options and variables that the condition tests, which are read at SetAt.
@@ -83,6 +86,9 @@ type Blocked struct {
 	// Callee is the function that must fail, that never returns, or whose result is tested, and Call is where it is called.
 	Callee string `json:"callee,omitempty"`
 	Call   *Frame `json:"call,omitempty"`
+	// If many misses share their causes, Next is the first behind this branch, and Hidden names the largest functions that it keeps from running.
+	Next   string   `json:"next,omitempty"`
+	Hidden []string `json:"hidden,omitempty"`
 }
 
 // Decision is a branch in one run.

@@ -51,3 +51,15 @@ const (
 	// Unknown means that only the place is known, and how the attempts there ended.
 	Unknown Cause = "unknown"
 )
+
+// Setters says what runs have shown of the places that set what a condition tests. It is empty if some that could change it have run.
+type Setters string
+
+// What they may have shown.
+const (
+	// SettersUnrun means that none of those which could change it has run, and SettersUncalled that no call is known to lead to them.
+	SettersUnrun    Setters = "not-run"
+	SettersUncalled Setters = "not-called"
+	// SettersFixed means that none is known that could change it. Those that are listed give a constant.
+	SettersFixed Setters = "constant"
+)

@@ -18,7 +18,7 @@ import (
 const (
 	// explainTime bounds the explaining of all missed targets, which happens after the search's budget.
 	// A long search gets a share of its own time instead.
-	explainTime, explainShare = 2 * time.Second, 16
+	explainTime, explainShare = 2 * time.Second, 30
 	// With more misses than fewMisses, those behind one blocker share its explanation.
 	fewMisses = 8
 )
@@ -38,6 +38,7 @@ func (s *Search) explainMisses() error {
 	explainer := j.newExplainer(len(missed))
 	if len(missed) > fewMisses {
 		j.exec.SetTimeLimit(explainTime / 40 / executor.TracedSlowdown) // or a few slow inputs would take all the time
+		explainer.Prelude = j.skipPrelude(explainer.Seed)
 		missed = s.explainByBlocker(ctx, explainer, missed)
 	}
 	for _, t := range missed {
@@ -98,12 +99,14 @@ func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explai
 		edges[b.From]++
 	}
 	slices.SortStableFunc(blockers, func(a, b goal.Blocker) int { return turn[a] - turn[b] })
+	hidden := explainer.HiddenFunctions(behind)
 	for _, b := range blockers {
 		explainOne := explainer.ExplainBlocker
 		if ctx.Err() != nil {
-			explainOne = explainer.NameBlocker
+			explainOne = explainer.RecallBlocker
 		}
 		miss := explainOne(b)
+		miss.Next, miss.Hidden = explain.FirstBehind(b, behind[b]).Name, hidden[b.From]
 		for _, t := range behind[b] {
 			s.recordMiss(t, miss)
 		}
@@ -114,6 +117,21 @@ func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explai
 func (s *Search) recordMiss(t *frontier.Target, miss *explain.Miss) {
 	v := &s.accounts[t.Index].verdict
 	v.Input, v.History, v.Path, v.Obstacle = miss.Closest.Input, miss.Closest.Ancestry(), miss.Path, miss.Obstacle
+}
+
+// skipPrelude has traces start at the first use of the input, if a long prelude can be skipped. It returns that prelude's blocks.
+func (r *runner) skipPrelude(c *run.Case) map[int32]bool {
+	whole, blocks := r.traceWhole(c), map[int32]bool{}
+	if whole == nil || whole.FirstRead() < executor.ShortestPrelude {
+		return nil
+	}
+	for _, block := range whole.Path[:whole.FirstUse()] {
+		blocks[block] = true
+	}
+	if resumes, err := r.exec.TryResuming(c.Input); !r.check(err) || !resumes {
+		return nil
+	}
+	return blocks
 }
 
 // traceWhole neither counts nor judges its run.

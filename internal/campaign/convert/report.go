@@ -47,13 +47,19 @@ func newBlocked(p *graph.Program, obstacle *explain.Obstacle, sources *report.So
 	blocked := &report.Blocked{
 		Cause: obstacle.Cause, Decision: newDecision(p, &obstacle.Decision), SolverError: obstacle.SolverError, Replay: obstacle.Replay, Attempts: obstacle.Attempts,
 		Lost: NewStack(p, obstacle.Lost), Loss: obstacle.Loss, LostIn: report.FunctionName(obstacle.LostIn),
-		SetAt: assignments(p, obstacle.Suspects, sources),
+		SetAt: assignments(p, obstacle.Suspects, sources), Setters: obstacle.Setters, Next: obstacle.Next, Hidden: obstacle.Hidden,
+	}
+	if obstacle.Setters == report.SettersUnrun {
+		blocked.Gate = new(NewFrame(p, obstacle.Gate))
 	}
 	if obstacle.Callee != "" {
 		blocked.Callee, blocked.Call = report.FunctionName(obstacle.Callee), new(NewFrame(p, obstacle.Call))
 	}
 	if len(obstacle.Settings) > 0 {
-		blocked.Flags, blocked.SetAt = flagsFor(p, obstacle.Settings, sources)
+		var readAt []report.Frame
+		if blocked.Flags, readAt = flagsFor(p, obstacle.Settings, sources); blocked.Gate == nil || len(blocked.SetAt) == 0 {
+			blocked.SetAt, blocked.Setters, blocked.Gate = readAt, "", nil
+		}
 	}
 	if obstacle.Conflict != nil {
 		blocked.Conflict = new(newDecision(p, obstacle.Conflict))

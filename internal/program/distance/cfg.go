@@ -13,10 +13,14 @@ type CFG struct {
 	*reachability.Graph
 	// likelyCallers maps a function to the open calls that are thought to enter it.
 	likelyCallers func() graph.Index
-	// entered maps a block to the entries of the functions that it is thought to call.
+	// guessed marks the functions whose callers there rest on their signature alone.
+	guessed []bool
+	// entered maps a block to the entries of the functions that it is known to call.
 	entered func() graph.Index
 	// exits and unwinds give the distance from each block to a return, and to where an exception is passed on.
 	exits, unwinds func() []Distance
+	// deadEnds marks the calls that never return.
+	deadEnds func() []bool
 }
 
 // NewCFG indexes a program.
@@ -26,6 +30,7 @@ func NewCFG(p *graph.Program) *CFG {
 	a.entered = sync.OnceValue(a.indexCallees)
 	a.exits = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndReturn) })
 	a.unwinds = sync.OnceValue(func() []Distance { return a.distancesTo(graph.EndResume) })
+	a.deadEnds = sync.OnceValue(a.findDeadEnds)
 	return a
 }
 
@@ -34,6 +39,7 @@ func NewCFG(p *graph.Program) *CFG {
 func (a *CFG) resolveOpenCalls() graph.Index {
 	callers := make([][]int32, len(a.Funcs))
 	bySignature := map[uint32][]int32{}
+	a.guessed = make([]bool, len(a.Funcs))
 	analysis := a.Flow()
 	for _, block := range a.OpenCalls() {
 		indirect := a.Blocks[block].Callee == graph.None
@@ -54,7 +60,7 @@ func (a *CFG) resolveOpenCalls() graph.Index {
 	return graph.NewIndex(len(a.Funcs), func(add func(key, item int32)) {
 		for fn, blocks := range callers {
 			if len(blocks) == 0 && a.Escapes(int32(fn)) {
-				blocks = bySignature[a.Funcs[fn].Signature]
+				blocks, a.guessed[fn] = bySignature[a.Funcs[fn].Signature], true
 			}
 			for _, block := range blocks {
 				add(int32(fn), block)
@@ -74,14 +80,18 @@ func (a *CFG) Callers(fn int32) []int32 {
 func (a *CFG) indexCallees() graph.Index {
 	return graph.NewIndex(len(a.Blocks), func(add func(key, item int32)) {
 		for fn := range int32(len(a.Funcs)) {
-			for _, call := range a.Callers(fn) {
+			callers := a.Callers(fn)
+			if len(callers) > len(a.DirectCallers(fn)) && a.guessed[fn] {
+				callers = a.DirectCallers(fn)
+			}
+			for _, call := range callers {
 				add(call, a.Funcs[fn].Entry)
 			}
 		}
 	})
 }
 
-// Entered returns the entries of the functions that a block is thought to call.
+// Entered returns the entries of the functions that a block calls, by name or as far as the analysis of pointers shows.
 func (a *CFG) Entered(block int32) []int32 { return a.entered().At(block) }
 
 // Decides reports whether a block ends in a branch or a switch.

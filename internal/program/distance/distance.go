@@ -100,12 +100,12 @@ func (p *Colourer) Colour(table *Table, sources []Source, radius Distance) {
 	for _, source := range sources {
 		relax(source.Block, source.Handicap)
 	}
-	exits := p.exits()
+	deadEnds := p.deadEnds()
 	p.drain(table.Local, func(block int32, distance Distance) {
 		table.Blocks = append(table.Blocks, block)
 		predecessors := p.Predecessors(block)
 		for _, before := range predecessors {
-			if table.Local[before] > distance && !p.isCut(before, block, exits) {
+			if table.Local[before] > distance && (!deadEnds[before] || p.Successors(before)[0].To != block) {
 				relax(before, distance.Plus(p.EdgeCost(before, block)))
 			}
 		}

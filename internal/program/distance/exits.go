@@ -7,7 +7,15 @@ import (
 )
 
 // NeverReturns reports whether a block calls a function that has no way to a return, as one that ends in exit or throw has none.
-func (a *CFG) NeverReturns(call int32) bool { return a.neverReturns(call, a.exits()) }
+func (a *CFG) NeverReturns(call int32) bool { return a.deadEnds()[call] }
+
+func (a *CFG) findDeadEnds() []bool {
+	deadEnds, exits := make([]bool, len(a.Blocks)), a.exits()
+	for call := range deadEnds {
+		deadEnds[call] = a.neverReturns(int32(call), exits)
+	}
+	return deadEnds
+}
 
 func (a *CFG) neverReturns(call int32, exits []Distance) bool {
 	block := &a.Blocks[call]

@@ -53,12 +53,25 @@ type blamer struct {
 	suspects []Suspect
 	// outside lists the inquiries that have ended at a call of outside code.
 	outside []inquiry
+	// constants lists the blocks that supply a constant which is not wanted.
+	constants []int32
 }
 
 // Blame returns the blocks that could make a block go on to side, the likeliest first.
 // For a call through a pointer, side is a function's entry, or None for any other than it called.
 func (a *Analysis) Blame(block, side int32) []Suspect {
 	return a.investigate(a.inquiriesAt(block, side))
+}
+
+// Constants returns the blocks that give a branch a constant which keeps it from side.
+func (a *Analysis) Constants(block, side int32) []int32 { return a.exhaust(block, side).constants }
+
+func (a *Analysis) exhaust(block, side int32) *blamer {
+	b := a.newBlamer(a.inquiriesAt(block, side))
+	for next := 0; next < len(b.queue); next++ {
+		b.follow(b.queue[next])
+	}
+	return &b
 }
 
 func (a *Analysis) inquiriesAt(block, side int32) []inquiry {
@@ -148,6 +161,8 @@ func (b *blamer) follow(q inquiry) {
 	case graph.Constant:
 		if q.want.accepts(value.Detail) {
 			b.suspect(q, q.want != anyChange)
+		} else if q.chooser != graph.None {
+			b.constants = append(b.constants, q.chooser)
 		}
 	case graph.AddressOfSymbol, graph.AddressOfField, graph.AddressOfLocal:
 		if q.want.accepts(1) {

@@ -26,11 +26,7 @@ func (a *Analysis) Results(block, side int32) (results []Result) {
 }
 
 func (a *Analysis) outsideInquiries(block, side int32) []inquiry {
-	b := a.newBlamer(a.inquiriesAt(block, side))
-	for next := 0; next < len(b.queue); next++ {
-		b.follow(b.queue[next])
-	}
-	return b.outside
+	return a.exhaust(block, side).outside
 }
 
 // Setting is a call that looks at the command line or the environment.
@@ -45,7 +41,7 @@ type Setting struct {
 // It reports whether they guard every constant that would send the branch to side.
 func (a *Analysis) Settings(block, side int32) (settings []Setting, alone bool) {
 	const mostSuspects = 8
-	settings, alone = a.settingsAt(block, side), true
+	settings, alone = a.SettingsAt(block, side), true
 	suspects, direct := a.Blame(block, side), len(settings) > 0
 	for i, suspect := range suspects {
 		if !suspect.Certain && (direct || suspects[0].Certain) {
@@ -53,14 +49,15 @@ func (a *Analysis) Settings(block, side int32) (settings []Setting, alone bool) 
 		}
 		var guards []Setting
 		if branch, edge := a.guardOf(suspect.Block); i < mostSuspects && branch != graph.None {
-			guards = a.settingsAt(branch, edge)
+			guards = a.SettingsAt(branch, edge)
 		}
 		settings, alone = append(settings, guards...), alone && len(guards) > 0 && suspect.Certain
 	}
 	return settings, alone && len(settings) > 0
 }
 
-func (a *Analysis) settingsAt(block, side int32) (settings []Setting) {
+// SettingsAt returns the options and variables that a branch tests itself.
+func (a *Analysis) SettingsAt(block, side int32) (settings []Setting) {
 	for _, q := range a.outsideInquiries(block, side) {
 		call := a.Values[q.value].Block
 		switch callee := a.program.CalleeName(call); {
@@ -101,6 +98,21 @@ func (a *Analysis) comparedSetting(call int32) (Setting, bool) {
 		}
 	}
 	return Setting{}, false
+}
+
+// SettingsBefore finds a branch on options or variables that guards a block, or a call that leads to it.
+func (a *Analysis) SettingsBefore(block int32) (branch, edge int32, settings []Setting) {
+	const mostBlocks = 16
+	for queue, next := []int32{block}, 0; next < min(len(queue), mostBlocks); next++ {
+		if branch, edge = a.guardOf(queue[next]); branch == graph.None {
+			for _, call := range a.callers.At(a.program.Blocks[queue[next]].Func) {
+				queue = append(queue, a.Values[call].Block)
+			}
+		} else if settings = a.SettingsAt(branch, edge); len(settings) > 0 {
+			return branch, edge, settings
+		}
+	}
+	return graph.None, graph.None, nil
 }
 
 // guardOf returns the branch that decides whether a block runs, and its edge toward that block, or None.

@@ -5,6 +5,8 @@ import (
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/corpus"
+	"github.com/colorgo/colorgo/internal/search/frontier"
 	"github.com/colorgo/colorgo/internal/search/goal"
 	"github.com/colorgo/colorgo/internal/search/run"
 )
@@ -18,14 +20,19 @@ func (e *Explainer) Blockers() *goal.Blockers {
 }
 
 // holderAt returns an input that comes to a blocker, or failing that, any.
-func (e *Explainer) holderAt(b goal.Blocker) *run.Case {
-	blocks := []int32{e.Corpus.Witness(e.CFG, b.From)}
-	for _, edge := range e.Successors(b.From) {
-		blocks = append(blocks, edge.To)
+func (e *Explainer) holderAt(b goal.Blocker, holder func(block int32) *corpus.Entry) *run.Case {
+	const mostBlocks = 32
+	blocks := []int32{b.From}
+	if witness := e.Corpus.Witness(e.CFG, b.From); witness != graph.None && !e.Decides(b.From) {
+		blocks[0] = witness
 	}
-	for _, block := range slices.Backward(blocks) {
-		if block != graph.None && e.Corpus.Covered[block] {
-			return e.Corpus.Finder(block).Case
+	// The edge that it took there shows it best, or else the next that is counted.
+	for i := 0; i < min(len(blocks), mostBlocks); i++ {
+		if e.Corpus.Covered[blocks[i]] {
+			return holder(blocks[i]).Case
+		}
+		for _, edge := range e.Successors(blocks[i]) {
+			blocks = append(blocks, edge.To)
 		}
 	}
 	return e.Seed
@@ -33,9 +40,24 @@ func (e *Explainer) holderAt(b goal.Blocker) *run.Case {
 
 // NameBlocker says what is known of a blocker without a run.
 func (e *Explainer) NameBlocker(b goal.Blocker) *Miss {
-	miss := &Miss{Closest: e.holderAt(b), Obstacle: &Obstacle{Cause: report.Unknown, Attempts: e.Frontier.Edge(b.To).Outcomes()}}
+	miss := &Miss{Closest: e.holderAt(b, e.Corpus.Finder), Obstacle: &Obstacle{Cause: report.Unknown, Attempts: e.Frontier.Edge(b.To).Outcomes()}}
 	if miss.Stack = []int32{b.From}; e.NeverReturns(b.From) && e.Successors(b.From)[0].To == b.To {
 		miss.Cause, miss.Callee, miss.Call = report.NeverReturns, e.CalleeName(b.From), b.From
+	}
+	return miss
+}
+
+// RecallBlocker adds to that what the search's attempts show, which costs no run either.
+func (e *Explainer) RecallBlocker(b goal.Blocker) *Miss {
+	miss := e.NameBlocker(b)
+	unlabelled := len(miss.Attempts) == 1 && e.Frontier.Edge(b.To).Count(frontier.NoLabel) > 0
+	if miss.Cause != report.Unknown || len(miss.Attempts) > 0 && !unlabelled {
+		return miss
+	}
+	if e.explainSetters(miss.Obstacle, b.From, b.To); unlabelled || e.Prelude[b.From] {
+		miss.Cause = report.NotFromInput
+	} else if miss.Setters == report.SettersFixed || miss.Setters == "" { // the input may flow there in a way that names no setter
+		miss.Suspects, miss.Setters = nil, ""
 	}
 	return miss
 }
@@ -51,13 +73,33 @@ func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
 		}
 		return named
 	}
-	r := e.Trace(named.Closest)
+	const mostInputs = 3
+	miss := e.explainAt(b, named.Closest)
+	// A contradiction is with one path, and another input may come by another.
+	for tried := []*run.Case{named.Closest}; len(tried) < mostInputs && (miss == nil || miss.Cause == report.Contradiction); {
+		other := e.holderAt(b, func(block int32) *corpus.Entry { return e.Corpus.Holder(block, e.Random) })
+		if !slices.Contains(tried, other) {
+			if second := e.explainAt(b, other); miss == nil || second != nil && second.Cause == report.BudgetSpent {
+				miss = second
+			}
+		}
+		tried = append(tried, other)
+	}
+	if miss == nil {
+		return e.RecallBlocker(b)
+	}
+	return miss
+}
+
+// explainAt returns nil if an input's trace does not come to a blocker.
+func (e *Explainer) explainAt(b goal.Blocker, c *run.Case) *Miss {
+	r := e.Trace(c)
 	if r == nil {
-		return named
+		return nil
 	}
 	turn := turnAt(r, b, e.Decides(b.From))
 	if turn == nil {
-		return named
+		return nil
 	}
 	obstacle := &Obstacle{}
 	if turn.Event == nil && !r.Trace.InputRead() && len(r.Trace.Events) == 0 && !e.testsSetting(r, turn) {

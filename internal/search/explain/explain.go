@@ -40,6 +40,9 @@ type Obstacle struct {
 	LostIn string
 	// Suspects are the blocks that could change a condition which does not depend on the input.
 	Suspects []int32
+	// Setters says what the corpus shows of them. For SettersUnrun, Gate is the branch that the first lies behind.
+	Setters report.Setters
+	Gate    int32
 	// Earlier is the branch on the input that leads toward them, for EarlierInput.
 	Earlier *Decision
 	// Settings are the options and variables that the condition tests.
@@ -50,6 +53,9 @@ type Obstacle struct {
 	// Ahead lists the calls that remain to be made, outermost first, and ends with the target's block.
 	// The first lies in a function on the stack, if there is a stack.
 	Ahead []int32
+	// If misses share the obstacle, Next is the first of them, and Hidden lists the functions with the most that it keeps from running.
+	Next   string
+	Hidden []string
 }
 
 // GotThere reports whether the closest input ran the target's line.
@@ -86,6 +92,8 @@ type Explainer struct {
 	Effort uint32
 	// Seed stands in for the corpus, if that is empty because no run has ended.
 	Seed *run.Case
+	// Prelude marks the blocks that run before the input is used, if traces lack them.
+	Prelude map[int32]bool
 
 	blockers *goal.Blockers // nil until it is needed
 }

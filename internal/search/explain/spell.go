@@ -10,6 +10,7 @@ import (
 
 	"github.com/colorgo/colorgo/expr"
 	"github.com/colorgo/colorgo/internal/input"
+	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/query"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/trace"
@@ -59,19 +60,37 @@ var address = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`-?\b0x(?:5[0-6]|6[0-3]|7[b-f])[0-9a-f]{10}\b|0xffff(?:8[0-4]|9[c-f]|a[9a-f])[0-9a-f]{10}\b`)
 })
 
-var widenedComparison = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\([^()]+ (?:[=!<>]=|[<>]) [^()]+$`) })
+var comparisons = []string{" != ", " == ", " < ", " <= ", " > ", " >= "}
+
+// isComparison reports whether a text is one comparison in brackets.
+func isComparison(text string) (found bool) {
+	depth := 0
+	for i, c := range text {
+		switch {
+		case c == '(':
+			depth++
+		case depth == 0:
+			return false
+		case c == ')':
+			depth--
+		case depth == 1 && slices.ContainsFunc(comparisons, func(operator string) bool { return strings.HasPrefix(text[i:], operator) }):
+			found = true
+		}
+	}
+	return found && !strings.Contains(text, " ? ")
+}
 
 // withoutNoise hides addresses, which differ in each run, and a comparison whose sides read alike.
 func withoutNoise(condition string) string {
-	if inner, ok := strings.CutSuffix(condition, ") != 0"); ok && widenedComparison().MatchString(inner) {
-		condition = inner[1:]
+	if inner, ok := strings.CutSuffix(condition, " != 0"); ok && isComparison(inner) {
+		condition = inner[1 : len(inner)-1]
 	}
-	for _, operator := range []string{" != ", " == ", " < ", " <= ", " > ", " >= "} {
+	for _, operator := range comparisons {
 		if half := (len(condition) - len(operator)) / 2; half > 0 && condition == condition[:half]+operator+condition[:half] {
-			return "(a comparison of a value with itself, but for widths or what is too deep to show)"
+			return report.SidesAlike
 		}
 	}
-	return address().ReplaceAllString(condition, "address")
+	return strings.ReplaceAll(address().ReplaceAllString(condition, "address"), " + -", " - ")
 }
 
 func variableName(t *trace.Trace, growing int, id uint32) string {

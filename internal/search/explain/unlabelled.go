@@ -36,14 +36,18 @@ func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.De
 		obstacle.Settings = settings
 		return
 	}
-	suspects := e.Blame(r.Path[d.Step], d.Side())
-	for _, suspect := range suspects {
-		if suspect.Certain || !suspects[0].Certain {
-			obstacle.Suspects = append(obstacle.Suspects, suspect.Block)
-		}
+	from := r.Path[d.Step]
+	obstacle.Suspects = e.likeliest(from, d.Side())
+	if e.followBlame(obstacle, r, *d); obstacle.Callee != "" || obstacle.Settings != nil || obstacle.Cause == report.TrackingLost {
+		return
 	}
-	if e.followBlame(obstacle, r, *d); obstacle.Cause == report.NotFromInput && obstacle.Callee == "" && obstacle.Settings == nil {
-		obstacle.Settings = settings
+	e.explainSetters(obstacle, from, d.Side())
+	// Other inputs have got further toward the setters than this one.
+	if obstacle.Earlier != nil && obstacle.Setters != "" && (obstacle.Setters != report.SettersUnrun || obstacle.Earlier.Stack[0] != obstacle.Gate) {
+		obstacle.Cause, obstacle.Earlier = report.NotFromInput, nil
+	}
+	if obstacle.Cause == report.NotFromInput && obstacle.Settings == nil && settings != nil {
+		obstacle.Settings, obstacle.Setters = settings, ""
 	}
 }
 
@@ -63,6 +67,9 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 		}
 		if settings, alone := e.settings(r, &d); alone && hop == 1 && len(obstacle.Suspects) == 1 {
 			obstacle.Settings = settings
+			return
+		}
+		if len(e.likeliest(r.Path[d.Step], d.Side())) > fewSuspects {
 			return
 		}
 		turns := e.turnsToward(r, &d)

@@ -28,9 +28,15 @@ func (b *Blockers) Of(t *frontier.Target) Blocker {
 	return noBlocker
 }
 
-// HasRun reports whether a run seems to have come to a target's place.
+// Before returns the blocker of a block.
+func (b *Blockers) Before(block int32) Blocker { return b.behind[block] }
+
+// Ran reports whether a run seems to have entered a block.
+func (b *Blockers) Ran(block int32) bool { return b.ran[block] }
+
+// HasRun reports the same of a target's place.
 func (b *Blockers) HasRun(t *frontier.Target) bool {
-	return slices.ContainsFunc(t.Blocks[t.LastStep()], func(block int32) bool { return b.ran[block] })
+	return slices.ContainsFunc(t.Blocks[t.LastStep()], b.Ran)
 }
 
 // FindBlockers spreads from all blockers at once: first from branches and pointers, then from exceptions that were never
