@@ -20,7 +20,7 @@ type printer struct {
 
 // Print returns the module's text, for the clang that wrote it.
 func (m *Module) Print() []byte {
-	p := &printer{Module: m}
+	p := &printer{Module: m, out: make([]byte, 0, m.likelyLength())}
 	for _, line := range m.header {
 		p.verbatim(line)
 	}
@@ -50,6 +50,20 @@ func (m *Module) Print() []byte {
 		}
 	}
 	return p.out
+}
+
+// likelyLength is generous, since pages that are not written cost nothing, and growing copies all the rest.
+func (m *Module) likelyLength() (length int) {
+	const perInstruction, perNode = 200, 16
+	for _, f := range m.LLIR.Funcs {
+		for _, block := range f.Blocks {
+			length += perInstruction * (1 + len(block.Insts))
+		}
+	}
+	for _, text := range m.nodes {
+		length += perNode + len(text)
+	}
+	return length
 }
 
 // FuncText returns the text of one function, for debugging and tests.

@@ -177,8 +177,14 @@ func (d *driver) runWith(j job, stdin io.Reader, stderr io.Writer) (int, error) 
 	}
 	command := exec.CommandContext(d.ctx, j[0], args...)
 	command.Stdin, command.Stdout, command.Stderr = stdin, os.Stdout, stderr
+	if j.has("-cc1") {
+		command.Env = append([]string{mallocTuning}, os.Environ()...) // the user's own setting comes later, and wins
+	}
 	return d.wait(command)
 }
+
+// mallocTuning saves clang a tenth of its time, since it sets up a new parser for each statement of assembly.
+const mallocTuning = "GLIBC_TUNABLES=glibc.malloc.tcache_count=1000:glibc.malloc.hugetlb=1:glibc.malloc.top_pad=67108864"
 
 func length(args []string) int {
 	total := 0
