@@ -42,7 +42,8 @@ func TestWithSibling(t *testing.T) {
 	} {
 		text := Split([]byte(input))
 		key := text.TokenAt(strings.Index(input, "KEY"))
-		if got := text.WithSibling(key, []byte("new")); string(got) != want || !text.StartsItem(key) {
+		item := text.ItemOf(key)
+		if got := item.WithSibling([]byte("new"), item.Value()); string(got) != want || !text.StartsItem(key) {
 			t.Errorf("%q: got %q, want %q", input, got, want)
 		}
 	}
@@ -126,7 +127,11 @@ func TestAnyBytesCanBeRewritten(t *testing.T) {
 		text, before := Split(input), string(input)
 		w.Next(input)
 		for i := range text.Tokens {
-			text.WithSibling(i, []byte("k"))
+			item := text.ItemOf(i)
+			for _, value := range item.Values() {
+				item.WithSibling([]byte("k"), value)
+				item.WithValue(value)
+			}
 		}
 		if trimmed := Trim(input, 9, func([]byte) bool { return random.IntN(2) == 0 }); len(trimmed) > len(input) || string(input) != before {
 			t.Fatalf("%q became %q, and was trimmed to %q", before, input, trimmed)

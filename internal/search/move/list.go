@@ -103,6 +103,7 @@ var Hybrid = []Spec{
 	{Name: "boundary", Stage: OnVisit, New: newBoundary, If: func(r *Request) bool { return len(r.Changed) > 0 }},
 	{Name: "toggle", Stage: OnVisit, New: stateless(toggle), If: func(r *Request) bool { return len(r.From.Trace.Layout) > 0 }},
 	{Name: "prefix", Stage: OnVisit, New: newPrefix, If: readsText},
+	{Name: "keys", Stage: OnVisit, New: newKeys},
 	{Name: "callees", Stage: OnVisit, New: newCallees},
 	{Name: "generational", Stage: OnVisit | InTurn, New: newGenerational, Floor: schedule.GenerationalFloor, Pick: pickForGenerational},
 	{Name: "havoc", Stage: InTurn, New: newHavoc, Floor: schedule.HavocFloor, Pick: pickForHavoc, Untraced: true},

@@ -21,7 +21,7 @@ func sibling(r *Request, p *Proposal) {
 	}
 	for i, keys := end-1, 0; i >= max(0, end-mostEvents) && keys < mostKeys; i-- {
 		event := &t.Events[i]
-		if event.Kind != trace.Text || event.Length == 0 || bytes.Contains(t.Input, event.Bytes) || !slices.ContainsFunc(event.Bytes, language.IsLetter) {
+		if !seeksWord(event) || bytes.Contains(t.Input, event.Bytes) {
 			continue
 		}
 		keys++
@@ -36,8 +36,12 @@ func sibling(r *Request, p *Proposal) {
 		if key < 0 || !text.StartsItem(key) {
 			continue
 		}
-		if r.add(p, text.WithSibling(key, event.Bytes), Origin{Step: graph.None, To: graph.None}) {
+		if item := text.ItemOf(key); r.add(p, item.WithSibling(event.Bytes, item.Value()), Origin{Step: graph.None, To: graph.None}) {
 			return
 		}
 	}
+}
+
+func seeksWord(event *trace.Event) bool {
+	return event.Kind == trace.Text && event.Length > 0 && slices.ContainsFunc(event.Bytes, language.IsLetter)
 }

@@ -172,6 +172,23 @@ func TestSiblingAddsTheKeyThatWasSought(t *testing.T) {
 	wantInputs(t, Func(sibling), newRequest(t, gates(), 2, b.Enter(3).Run()), "port=1\nhost=1\n")
 }
 
+func TestKeysTriesEachKindOfValueTwice(t *testing.T) {
+	seeking := func(key string) *Request {
+		b := runtest.New(gates(), `{"id":"x"}`).Enter(0)
+		b.Event(trace.Event{Kind: trace.Text, Label: b.Byte(2), Offset: 2, Length: 2, Bytes: []byte(key)})
+		return newRequest(t, gates(), 2, b.Enter(3).Run())
+	}
+	var added, replaced []string
+	for _, value := range []string{`"x"`, "0", "1", "0.5", `"a"`, "[0]", `["a"]`, `{"a":0}`, `[{"a":0}]`} {
+		added, replaced = append(added, `{"size":`+value+`,"id":"x"}`), append(replaced, `{"id":`+value+`}`)
+	}
+	m := newKeys()
+	wantInputs(t, m, seeking("size"), added...)
+	wantInputs(t, m, seeking("size"), added...)
+	wantInputs(t, m, seeking("size"))
+	wantInputs(t, m, seeking("id"), replaced...)
+}
+
 func TestCompleteGivesAStringItsLength(t *testing.T) {
 	b := runtest.New(gates(), "he;x").Enter(0)
 	b.Event(trace.Event{Kind: trace.Text, Label: b.Compared(b.Byte(0), 0), Length: 2, Bytes: []byte("hello")})

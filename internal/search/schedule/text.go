@@ -24,6 +24,8 @@ const (
 	// A vocabulary of FewWords is tried whole at each place. Of a larger one, mostly the words that have mattered are.
 	FewWords         = 256
 	MostWordsInSweep = 2048
+	// TriesPerLookUp is how many inputs get a key that is sought. In the first, another fault may hide it.
+	TriesPerLookUp = 2
 	// The smaller the vocabulary, the more places after the same tokens get a sweep.
 	MostPlacesAlike = 4
 )
