@@ -14,7 +14,7 @@ import (
 const longestChain = 32
 
 // traceArrival fills in the chain of a run that got to the target.
-func traceArrival(d *report.Detail, p *graph.Program, goal *target.Target, path []int32) {
+func traceArrival(d *report.Detail, p *graph.Program, goal *target.Target, path []int32, brief bool) {
 	probeIn := map[int32]int32{}
 	first, last := int32(len(p.Blocks)), int32(0)
 	for _, probe := range goal.Place().Probes {
@@ -32,15 +32,17 @@ func traceArrival(d *report.Detail, p *graph.Program, goal *target.Target, path 
 	}
 	d.Place = probeFrame(p, probeIn[path[step]]-1)
 	var stack []int32
-	d.Chain, stack = newChain(p, path[:step+1])
+	d.Chain, stack = newChain(p, path[:step+1], brief)
 	for i, block := range stack {
-		d.Chain[i].Toward = linesOf(p, d.Chain[i].File, blocksToward(p, block))
+		if !brief || i == len(stack)-1 {
+			d.Chain[i].Toward = linesOf(p, d.Chain[i].File, blocksToward(p, block))
+		}
 	}
 	d.Chain[len(d.Chain)-1].Frame = d.Place
 }
 
 // traceMiss fills in the chain of the closest run, and what lay ahead of it.
-func traceMiss(d *report.Detail, p *graph.Program, goal *target.Target, verdict *search.Verdict) {
+func traceMiss(d *report.Detail, p *graph.Program, goal *target.Target, verdict *search.Verdict, brief bool) {
 	obstacle := verdict.Obstacle
 	for _, block := range obstacle.Ahead[:min(len(obstacle.Ahead), longestChain)] {
 		link := newLink(p, block)
@@ -57,7 +59,7 @@ func traceMiss(d *report.Detail, p *graph.Program, goal *target.Target, verdict 
 		return
 	}
 	var stack []int32
-	d.Chain, stack = newChain(p, verdict.Path)
+	d.Chain, stack = newChain(p, verdict.Path, brief)
 	d.Fork = len(stack) - 1
 	if obstacle.GotThere() {
 		d.Chain[d.Fork].Frame = probeFrame(p, obstacle.Probe)
@@ -66,8 +68,8 @@ func traceMiss(d *report.Detail, p *graph.Program, goal *target.Target, verdict 
 		sameFunction := func(block int32) bool { return p.Blocks[block].Func == p.Blocks[obstacle.Ahead[0]].Func }
 		d.Fork = max(0, lastIndex(stack, sameFunction))
 	}
-	for i, block := range stack[:d.Fork] {
-		d.Chain[i].Toward = linesOf(p, d.Chain[i].File, blocksToward(p, block))
+	for i := 0; i < d.Fork && !brief; i++ {
+		d.Chain[i].Toward = linesOf(p, d.Chain[i].File, blocksToward(p, stack[i]))
 	}
 }
 
@@ -84,7 +86,7 @@ func lastIndex(blocks []int32, matches func(int32) bool) int {
 var routes = sync.Pool{New: func() any { return &graph.Route{} }}
 
 // newChain returns the stack at the end of a path, outermost first, as links and as blocks.
-func newChain(p *graph.Program, path []int32) (chain []report.Link, stack []int32) {
+func newChain(p *graph.Program, path []int32, brief bool) (chain []report.Link, stack []int32) {
 	route, _ := routes.Get().(*graph.Route)
 	defer routes.Put(route)
 	route.Follow(p, path, nil)
@@ -100,8 +102,12 @@ func newChain(p *graph.Program, path []int32) (chain []report.Link, stack []int3
 	}
 	slices.Reverse(frames)
 	slices.Reverse(stack)
-	for i, ran := range blocksRun(p, route, frames) {
-		link := newLink(p, stack[i])
+	for brief && len(frames) > 1 {
+		call := NewFrame(p, stack[len(chain)])
+		chain, frames = append(chain, report.Link{Frame: call, First: call.Line, Last: call.Line}), frames[1:]
+	}
+	for _, ran := range blocksRun(p, route, frames) {
+		link := newLink(p, stack[len(chain)])
 		link.Ran = linesOf(p, link.File, ran)
 		chain = append(chain, link)
 	}
@@ -114,7 +120,7 @@ func blocksRun(p *graph.Program, route *graph.Route, frames []int32) [][]int32 {
 	for i, frame := range frames {
 		seen[i] = make([]bool, p.Funcs[route.Frames[frame].Func].NumBlocks)
 	}
-	for step := 0; step < len(route.Path); step++ {
+	for step := int(route.Frames[frames[0]].Start); step < len(route.Path); step++ {
 		block, frame := route.Path[step], route.FrameAt[step]
 		if i, onStack := slices.BinarySearch(frames, frame); !onStack {
 			step = max(step, int(route.Frames[frame].Return))

@@ -54,8 +54,10 @@ func at(function string, line int32) report.Frame {
 	return report.Frame{Function: function, File: "/no/such/a.c", Line: line}
 }
 
-func detailOf(verdict search.Verdict) *report.Detail {
-	return NewDetail(sample(), &target.Target{Steps: []target.Step{{Probes: []int32{6}}}}, &verdict, new(report.Sources))
+func detailOf(verdict search.Verdict) *report.Detail { return tell(verdict, false) }
+
+func tell(verdict search.Verdict, brief bool) *report.Detail {
+	return NewDetail(sample(), &target.Target{Steps: []target.Step{{Probes: []int32{6}}}}, &verdict, new(report.Sources), brief)
 }
 
 func TestChainOfAnArrival(t *testing.T) {
@@ -63,8 +65,13 @@ func TestChainOfAnArrival(t *testing.T) {
 		{Frame: at("main", 3), First: 1, Last: 4, Ran: []int32{1, 2, 3}, Toward: []int32{1, 2, 3}},
 		{Frame: at("inner", 7), First: 6, Last: 8, Ran: []int32{6, 7}, Toward: []int32{6, 7}},
 	}
-	if diff := cmp.Diff(want, detailOf(search.Verdict{Path: []int32{0, 4, 1, 2, 5, 6, 7, 3}}).Chain); diff != "" {
+	verdict := search.Verdict{Path: []int32{0, 4, 1, 2, 5, 6, 7, 3}}
+	if diff := cmp.Diff(want, detailOf(verdict).Chain); diff != "" {
 		t.Error(diff)
+	}
+	want[0] = report.Link{Frame: at("main", 3), First: 3, Last: 3}
+	if diff := cmp.Diff(want, tell(verdict, true).Chain); diff != "" {
+		t.Error("brief:", diff)
 	}
 }
 

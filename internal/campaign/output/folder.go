@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"github.com/colorgo/colorgo/internal/campaign/convert"
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -14,6 +15,10 @@ import (
 	"github.com/colorgo/colorgo/internal/search/dictionary"
 	"github.com/colorgo/colorgo/internal/target"
 )
+
+// mostFullDetail is how many bytes of detail a search writes before it keeps them brief. Thousands
+// of targets deep in a large program would otherwise spend a sixth of the time on them.
+const mostFullDetail = 4 << 20
 
 // Folder is an output folder that a search is writing. It is the search's [search.Store].
 type Folder struct {
@@ -27,7 +32,8 @@ type Folder struct {
 	targets []target.Target
 	pending []target.Target
 	// indices gives the position in the report of each pending target.
-	indices []int
+	indices     []int
+	detailBytes atomic.Int64
 
 	mutex    sync.Mutex
 	recorder *recorder
@@ -73,10 +79,11 @@ func (f *Folder) Settle(pending int, verdict search.Verdict) error {
 	entry.Seconds += f.Start.Spent.Seconds
 	entry.Executions += f.Start.Spent.Executions
 	entry.Queries += f.Start.Spent.Queries
-	detail, err := json.Marshal(convert.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources))
+	detail, err := json.Marshal(convert.NewDetail(f.program, &f.pending[pending], &verdict, &f.sources, f.detailBytes.Load() > mostFullDetail))
 	if err != nil {
 		return err
 	}
+	f.detailBytes.Add(int64(len(detail)))
 	f.mutex.Lock()
 	defer f.mutex.Unlock()
 	return f.recorder.recordTarget(f.indices[pending], entry, verdict.Input, detail)
