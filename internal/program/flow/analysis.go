@@ -21,9 +21,10 @@ type Analysis struct {
 	pointsTo [][]int32         // by value, then by object: sorted objects
 	callees  map[int32][]int32 // by block that calls through a pointer
 
-	callers graph.Index        // function -> Call values
-	stores  graph.Index        // object -> Store values
-	copiers func() graph.Index // object -> blocks that copy or format bytes into it
+	callers      graph.Index        // function -> Call values
+	stores       graph.Index        // object -> Store values
+	copiers      func() graph.Index // object -> blocks that copy or format bytes into it
+	constructors func() graph.Index // function -> blocks
 }
 
 // Analyse decodes a program's value flow and solves its pointers.
@@ -59,7 +60,7 @@ func Analyse(program *graph.Program) (*Analysis, error) {
 			}
 		}
 	})
-	a.copiers = sync.OnceValue(a.findCopiers)
+	a.copiers, a.constructors = sync.OnceValue(a.findCopiers), sync.OnceValue(a.findConstructors)
 	return a, nil
 }
 

@@ -219,6 +219,11 @@ func (b *blamer) followLoad(q inquiry) {
 	if q.remote && q.want.callee == 0 { // it copies, and may not have run
 		b.suspect(q, false)
 	}
+	if q.want.callee != 0 {
+		for _, block := range b.constructors().At(q.want.callee - 1) {
+			b.suspect(inquiry{chooser: block, caller: graph.None, remote: true}, true)
+		}
+	}
 	written := false
 	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
 		known := b.read[reading{object, q.want}] || len(b.queue) >= maxInquiries

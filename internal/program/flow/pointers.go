@@ -10,6 +10,9 @@ import (
 // Functions are exempt, since a table of handlers is what the analysis is for.
 const maxPointees = 24
 
+// maxOverriders bounds the callees of a virtual call, which in a large program may be those of thousands of unrelated classes.
+const maxOverriders = 256
+
 // objects numbers what pointers point to: the program's symbols, then its struct
 // fields (one object for a field of all structs of a type), then stack slots and
 // the results of outside calls such as malloc.
@@ -167,6 +170,9 @@ func (s *pointerSolver) dereference(user, pointer, object int32) {
 			s.include(user, s.contents(object))
 		}
 	case graph.Call:
+		if isVirtual := s.Values[pointer].Block == graph.None; isVirtual && len(s.callees[value.Block]) >= maxOverriders {
+			return
+		}
 		for _, fn := range s.funcsAt(object) {
 			if s.program.Funcs[fn].Signature == s.program.Blocks[value.Block].Signature {
 				s.callees[value.Block] = append(s.callees[value.Block], fn)

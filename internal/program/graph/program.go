@@ -34,6 +34,9 @@ type Name struct {
 	Flags SymbolFlags
 }
 
+// VirtualTablePrefix begins the names of the virtual tables of C++.
+const VirtualTablePrefix = "_ZTV"
+
 // Unit says where a module's numbers begin in the program.
 type Unit struct {
 	Hash                             uint64

@@ -29,20 +29,22 @@ type extractor struct {
 	Numbering
 	flow graph.Flow
 
-	ids    map[value.Value]int32 // of the current function's values
-	homes  map[value.Value]int32 // their blocks
-	shared map[graph.Value]int32 // values without operands
-	fields map[string]int64
+	ids       map[value.Value]int32 // of the current function's values
+	homes     map[value.Value]int32 // their blocks
+	shared    map[graph.Value]int32 // values without operands
+	fields    map[string]int64
+	slotLoads map[int64]int32
 	// pending lists values that have a number but no description yet. Only those that are used get one.
 	pending []value.Value
 }
 
 // Extract describes funcs, which are promoted, split and numbered but not yet instrumented.
 func Extract(m *ir.Module, funcs []*llir.Func, numbering Numbering) *graph.Flow {
-	x := extractor{Numbering: numbering, shared: map[graph.Value]int32{}, fields: map[string]int64{}}
+	x := extractor{Numbering: numbering, shared: map[graph.Value]int32{}, fields: map[string]int64{}, slotLoads: map[int64]int32{}}
 	for _, symbol := range m.Symbols {
 		if symbol.Kind == ir.Variable && !strings.HasPrefix(symbol.Name(), "llvm.") {
 			x.initialiser(symbol)
+			x.fillSlots(symbol)
 		}
 	}
 	for _, f := range funcs {
@@ -276,7 +278,12 @@ func (x *extractor) describe(v value.Value) {
 	}
 	if call, ok := ir.CallOf(v); ok {
 		if x.EndsBlock(call) {
-			define(graph.Call, 0, append([]value.Value{call.Callee()}, call.Args()...)...)
+			ids := []int32{x.callee(call)}
+			for _, arg := range call.Args() {
+				ids = append(ids, x.id(arg))
+			}
+			x.flow.Values[id].Kind = graph.Call
+			x.setOperands(id, ids...)
 		} else if f, named := call.Callee().(*llir.Func); named && strings.HasPrefix(f.Name(), "llvm.expect") {
 			define(graph.Copy, 0, call.Args()[0])
 		}
