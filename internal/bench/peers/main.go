@@ -1,5 +1,5 @@
-// Command peers measures how soon colorgo reaches lines of real programs, against AFL++ with
-// CmpLog and against its own ablations, and prints each figure as a ratio from the same run.
+// Command peers measures colorgo's search and solvers against other tools and against their own
+// ablations, and prints the tables of docs/benchmarks.md.
 //
 // The programs are built from Debian's packages by the recipes in testdata. Run it from the
 // repository's root, after make.
@@ -11,28 +11,30 @@ import (
 	"log"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 )
 
 type settings struct {
 	colorgo, recipes, work, plot string
-	runs                         int
-	limit, aflLimit              time.Duration
+	runs, cores                  int
+	// limit is for one line, campaign for a whole program, and ablation for the same with a move switched off.
+	limit, campaign, ablation time.Duration
 }
 
 func main() {
 	var s settings
 	flag.StringVar(&s.colorgo, "colorgo", "bin/colorgo", "the binary to measure")
 	flag.StringVar(&s.recipes, "recipes", "internal/bench/peers/testdata", "a folder of programs")
-	flag.StringVar(&s.work, "work", "", "keep builds in this folder, and reuse them")
+	flag.StringVar(&s.work, "work", "", "keep builds and the fuzzers' campaigns in this folder, and reuse them")
 	flag.StringVar(&s.plot, "plot", "", "write a plot of targets reached over time to this SVG file")
-	flag.IntVar(&s.runs, "runs", 3, "runs of each tool; the median counts")
-	flag.DurationVar(&s.limit, "timeout", 10*time.Second, "colorgo's time for each target")
-	flag.DurationVar(&s.aflLimit, "afl-timeout", time.Minute, "AFL++'s time for each program")
+	flag.IntVar(&s.runs, "runs", 3, "runs of each tool")
+	flag.IntVar(&s.cores, "cores", 1, "runs at a time, each on a core of its own")
+	flag.DurationVar(&s.limit, "timeout", 10*time.Second, "colorgo's time for each line")
+	flag.DurationVar(&s.campaign, "campaign", time.Minute, "each tool's time for a whole program")
+	flag.DurationVar(&s.ablation, "ablation", 5*time.Second, "the time for a whole program in an ablation")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
-	parts := flag.String("parts", "start,reach,ablations,solver,jobs,scale", "comma-separated parts to run")
+	parts := flag.String("parts", "depth,reach,moves,strategies,solver,jobs,start,scale", "comma-separated parts to run")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := s.measure(split(*only), split(*parts)); err != nil {
@@ -45,6 +47,9 @@ func split(list string) []string {
 }
 
 func (s *settings) measure(only, parts []string) (err error) {
+	if s.runs < 1 || s.cores < 1 {
+		return fmt.Errorf("-runs is %d and -cores %d, and each must be at least 1", s.runs, s.cores)
+	}
 	if s.work == "" {
 		if s.work, err = os.MkdirTemp("", "colorgo-bench"); err != nil {
 			return err
@@ -56,13 +61,16 @@ func (s *settings) measure(only, parts []string) (err error) {
 			return err
 		}
 	}
+	if err := os.MkdirAll(s.work, 0o777); err != nil {
+		return err
+	}
 	programs, err := s.readPrograms(only)
 	if err != nil {
 		return err
 	}
 	measures := map[string]func([]*program) error{
-		"start": s.measureStart, "reach": s.measureReach, "ablations": s.measureAblations, "solver": s.measureSolver,
-		"jobs": s.measureJobs, "scale": s.measureScale,
+		"fuzzers": s.runFuzzers, "depth": s.measureDepth, "reach": s.measureReach, "moves": s.measureMoves, "strategies": s.measureStrategies,
+		"solver": s.measureSolver, "jobs": s.measureJobs, "start": s.measureStart, "scale": s.measureScale,
 	}
 	for _, part := range parts {
 		if measures[part] == nil {
@@ -73,12 +81,4 @@ func (s *settings) measure(only, parts []string) (err error) {
 		}
 	}
 	return nil
-}
-
-// median returns the middle value, or the lower of the two.
-func median[T time.Duration | float64](values []T) T {
-	if len(values) == 0 {
-		return 0
-	}
-	return slices.Sorted(slices.Values(values))[(len(values)-1)/2]
 }

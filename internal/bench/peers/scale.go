@@ -9,7 +9,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 )
 
 // size is how much a search is given.
@@ -88,35 +87,4 @@ func (s *settings) buildLadder(functions int) (string, error) {
 		return "", fmt.Errorf("building %s: %w\n%s", binary, err, output)
 	}
 	return binary, nil
-}
-
-// measureJobs compares the executions of two jobs with those of one, on more targets than a short search reaches.
-func (s *settings) measureJobs(programs []*program) error {
-	const length, lineStep, lastLine = 5 * time.Second, 37, 25_000
-	fmt.Println("\n| program | executions of two jobs, against one |\n| --- | ---: |")
-	for _, p := range programs {
-		binary, _, err := s.build(p, s.ours())
-		if err != nil {
-			return err
-		}
-		var list bytes.Buffer
-		file, _, _ := strings.Cut(p.targets[0], ":")
-		for line := 1; line < lastLine; line += lineStep {
-			fmt.Fprintf(&list, "%s:%d\n", file, line)
-		}
-		path := filepath.Join(s.work, "many-targets")
-		if err := os.WriteFile(path, append(list.Bytes(), strings.Join(p.targets, "\n")...), 0o666); err != nil {
-			return err
-		}
-		var rates [2]float64
-		for i := range rates {
-			result, err := s.reach(binary, p.args, "--targets", path, "--seeds", p.seeds(), "--timeout", length.String(), "--jobs", strconv.Itoa(i+1))
-			if err != nil {
-				return err
-			}
-			rates[i] = float64(result.totals.Executions) / min(result.totals.Seconds, length.Seconds())
-		}
-		fmt.Printf("| %s | %.2f (%.0f a second) |\n", p.name, rates[1]/rates[0], rates[1])
-	}
-	return nil
 }

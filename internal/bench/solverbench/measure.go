@@ -97,20 +97,34 @@ func (r *Result) replay(corpus *Corpus, config Config) error {
 		runtime.LockOSThread()
 		defer runtime.UnlockOSThread()
 	}
-	// A trivial query keeps the start of a process or of Z3 out of the timing.
 	pool := expr.NewPool()
-	others := []error{ask(solver, solvers.Query{Pool: pool, Goal: pool.Var(0, 1)}, config).err}
+	others := []error{warmUp(solver, 0, config)}
 	samples := make([]sample, 0, len(corpus.files))
 	runtime.GC()
 	for _, run := range corpus.runs {
 		for _, q := range run.copyInto(pool) {
 			q.Budget = config.Budget
-			samples = append(samples, ask(solver, q, config))
+			s := ask(solver, q, config)
+			if config.Timeout > 0 && s.took >= config.Timeout && s.answer.Status == solvers.Unknown {
+				// Stopping a back end, and starting it again, are not solving.
+				s.took = config.Timeout
+				others = append(others, warmUp(solver, uint64(len(samples)+1), config))
+			}
+			samples = append(samples, s)
 		}
 	}
 	r.repetitions = append(r.repetitions, samples)
 	r.unplaced = cmp.Or(r.unplaced, errors.Join(append(others, solvers.Close(solver))...))
 	return nil
+}
+
+// warmUp keeps the start of a process or of Z3 out of the timing. Its query is easy for a complete
+// back end, but passes the layers in front of one, and their cache too as long as the number is new.
+func warmUp(solver solvers.Solver, number uint64, config Config) error {
+	pool := expr.NewPool()
+	x, y := pool.Binary(expr.Xor, pool.Var(0, 32), pool.Const(number, 32)), pool.Var(1, 32)
+	q := solvers.Query{Pool: pool, Path: []expr.Node{pool.Binary(expr.Ult, y, x)}, Goal: pool.Binary(expr.Ult, x, y)}
+	return ask(solver, q, config).err
 }
 
 func ask(solver solvers.Solver, q solvers.Query, config Config) sample {

@@ -21,8 +21,9 @@ const (
 	loopCost         Distance = 6
 	callCost         Distance = 1
 	returnBranchCost Distance = 2
-	// returnCost is added for returning to an unknown caller.
-	returnCost Distance = 12
+	// returnCost is added for returning to an unknown caller, and unlikelyReturnCost besides if its call has yet to run.
+	returnCost         Distance = 4
+	unlikelyReturnCost          = 4 * BranchCost
 )
 
 // Plus adds two distances. Far absorbs, and nothing else becomes Far.
@@ -122,7 +123,8 @@ func (p *Colourer) Colour(table *Table, sources []Source, radius Distance) {
 
 // Spread extends local distances to blocks that get to the goal only by returning,
 // to whichever caller is best. It serves to rank inputs whose stacks are unknown.
-func (p *Colourer) Spread(table *Table, into []Distance) []Distance {
+// A call that has yet to run is no caller of theirs, so returning there counts as far worse.
+func (p *Colourer) Spread(table *Table, into []Distance, hasRun func(call int32) bool) []Distance {
 	into = append(into[:0], table.Local...)
 	best := farTable(len(p.Funcs))
 	var queue []int32
@@ -131,6 +133,9 @@ func (p *Colourer) Spread(table *Table, into []Distance) []Distance {
 			return
 		}
 		after := into[p.Successors(call)[0].To].Plus(returnCost)
+		if !hasRun(call) {
+			after = after.Plus(unlikelyReturnCost)
+		}
 		for _, fn := range p.knownCallees(call) {
 			if after < best[fn] {
 				best[fn] = after

@@ -261,7 +261,7 @@ func (d *Guide) SetFocus(t *frontier.Target) {
 	}
 	began := d.Clock.Now()
 	d.Target, d.Focus = t, g
-	spread := d.Colourer.Spread(g.table(), d.Spread)
+	spread := d.Colourer.Spread(g.table(), d.Spread, func(call int32) bool { return d.Corpus.HasRun(d.CFG, call) })
 	attract := func(other *Goal, handicap distance.Distance) {
 		table := other.table()
 		for _, block := range table.Blocks {

@@ -191,6 +191,18 @@ func (t *Text) Unclosed() (missing []byte) {
 	return missing
 }
 
+// InnerEnd returns where a text ends, but for the quote, brackets and separators that close it.
+func (t *Text) InnerEnd() int {
+	for _, token := range slices.Backward(t.Tokens) {
+		if token.Class == Quoted {
+			return token.End - 1
+		} else if !token.Class.among(closers + separators) {
+			return token.End
+		}
+	}
+	return len(t.Bytes)
+}
+
 // Lines returns two texts, of which the second begins a line.
 func Lines(first, second []byte) []byte {
 	return slices.Concat(bytes.TrimSuffix(first, []byte("\n")), []byte("\n"), second)

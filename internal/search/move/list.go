@@ -115,6 +115,7 @@ var Hybrid = []Spec{
 	{Name: "words", Stage: InTurn, New: newWords, Floor: schedule.WordsFloor, NeedsSamples: true},
 	{Name: "rewrite", Stage: InTurn, New: newRewrite, Floor: schedule.RewriteFloor, NeedsSamples: true},
 	{Name: "extend", Stage: InTurn, New: newExtend, Floor: schedule.ExtendFloor, NeedsSamples: true},
+	{Name: "append", Stage: InTurn, New: newAppender, Floor: schedule.AppendFloor, NeedsSamples: true},
 	{Name: "spell", Stage: OnVisit | InTurn, New: newSpell, Floor: schedule.SpellFloor, NeedsSamples: true},
 }
 

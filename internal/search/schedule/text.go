@@ -8,6 +8,7 @@ const (
 	WordsFloor   = 0.2
 	RewriteFloor = 0.5
 	ExtendFloor  = 0.1
+	AppendFloor  = 0.3
 	SpellFloor   = 0.2
 )
 
