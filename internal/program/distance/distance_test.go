@@ -96,3 +96,15 @@ func TestAnExceptionIsNoReturn(t *testing.T) {
 		t.Errorf("toward the handler, throwing is %d away and returning %d", thrown, valid)
 	}
 }
+
+func TestSpreadPrefersACallerThatHasRun(t *testing.T) {
+	p := NewColourer(NewCFG(graphtest.Program("main: call helper 1 | branch 2 4 | call helper 3 | return | return", "helper: return")))
+	table := colourLeg(p, 3).Table
+	const helper = 5
+	if got := p.Spread(&table, nil, func(int32) bool { return true })[helper]; got != returnCost {
+		t.Errorf("when both calls have run, the helper is %d away", got)
+	}
+	if got := p.Spread(&table, nil, func(call int32) bool { return call == 0 })[helper]; got != BranchCost+returnCost {
+		t.Errorf("when only the first has, it is %d away", got)
+	}
+}

@@ -69,3 +69,15 @@ func TestAFailedCheckComesBeforeTheEndOfItsLoop(t *testing.T) {
 		t.Errorf("got %+v", got)
 	}
 }
+
+func TestEachBlockLiesBehindItsNearestBlocker(t *testing.T) {
+	d := twoWays()
+	d.Corpus.Admit(&corpus.Entry{Case: run.Seed(nil)}, []executor.BlockCount{{Block: 4, Count: 1}}, d.Relevant, d.Random)
+	d.Corpus.CatchUp()
+	blockers := d.FindBlockers()
+	for block, want := range []Blocker{noBlocker, {0, 1}, noBlocker, {2, 3}, noBlocker, {2, 3}, {2, 3}} {
+		if got := blockers.Before(int32(block)); got != want || blockers.Ran(int32(block)) != (want == noBlocker) {
+			t.Errorf("block %d lies behind %v, and has run: %t", block, got, blockers.Ran(int32(block)))
+		}
+	}
+}

@@ -197,10 +197,14 @@ func (w *Rewriter) insertToken() []byte {
 }
 
 func (w *Rewriter) replaceOperator() []byte {
-	if i := w.findClass(&w.text, func(c Class) bool { return c.isOperator() || c.among(separators) }); i >= 0 {
+	switch i := w.findClass(&w.text, func(c Class) bool { return c.isOperator() || c.among(separators) }); {
+	case i < 0:
+		return nil
+	case w.below(3) == 0: // a sign that is doubled is often another
+		return w.insertAfter(i, w.text.Of(i, i))
+	default:
 		return w.replace(i, i, w.operator())
 	}
-	return nil
 }
 
 func (w *Rewriter) dropPhrase() []byte {

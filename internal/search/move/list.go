@@ -64,7 +64,7 @@ var Hybrid = []Spec{
 	{Name: "splice", Stage: AtEdge, New: stateless(complete)},
 	{Name: "sibling", Stage: AtEdge, New: stateless(sibling), If: func(r *Request) bool { return r.Edge.Event == nil && usually(r) || r.Bold && r.oneIn(4) }},
 	{Name: "prefix", Stage: AtEdge, New: newPrefix, If: func(r *Request) bool { return r.Edge.Event != nil && readsText(r) && usually(r) }},
-	{Name: "precede", Stage: AtEdge, New: stateless(precede), If: func(r *Request) bool { return r.Edge.Event == nil && !usually(r) }},
+	{Name: "precede", Stage: AtEdge, New: newPrecede, If: func(r *Request) bool { return r.Edge.Event == nil && !usually(r) }},
 	{Name: "double", Stage: AtEdge, New: stateless(double)},
 	{Name: "relocate", Stage: AtEdge, New: stateless(relocate), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},

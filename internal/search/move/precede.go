@@ -7,13 +7,21 @@ import (
 	"github.com/colorgo/colorgo/internal/program/flow"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/search/language"
+	"github.com/colorgo/colorgo/internal/search/schedule"
 )
 
 // precede serves a condition on what an earlier command should have stored. It puts
 // the messages or lines of an input that stores there before those of this one.
-func precede(r *Request, p *Proposal) {
-	t := &r.From.Trace
-	if !t.Layout.Has(input.Message) && (len(t.Layout) > 0 || !readsText(r)) {
+type precede struct {
+	// tries counts, by edge, the texts that it has made. Most texts are no list of commands, and a try costs a pursuit its place.
+	tries map[int32]int
+}
+
+func newPrecede() Move { return &precede{tries: map[int32]int{}} }
+
+func (m *precede) Propose(r *Request, p *Proposal) {
+	t, tries := &r.From.Trace, m.tries[r.Edge.Edge]
+	if !t.Layout.Has(input.Message) && (len(t.Layout) > 0 || !readsText(r) || !r.oneIn(1+tries*tries)) {
 		return
 	}
 	before := r.From.Path[:r.Edge.Step]
@@ -24,16 +32,23 @@ func precede(r *Request, p *Proposal) {
 		return
 	}
 	store := suspects[r.Random.IntN(1+r.Random.IntN(len(suspects)))].Block
-	holder := r.Corpus.Holder(r.Corpus.Witness(r.CFG, store), r.Random)
+	witness := r.Corpus.Witness(r.CFG, store)
+	holder := r.Corpus.Holder(witness, r.Random)
 	if holder == nil || slices.Contains(before, store) {
 		return
 	}
 	origin := Origin{Step: graph.None, To: graph.None}
-	if len(t.Layout) == 0 {
-		r.add(p, language.Lines(holder.Input, t.Input), origin)
+	if len(t.Layout) > 0 {
+		r.add(p, conversation(t.Layout, holder.Input, t.Input), origin)
 		return
 	}
-	r.add(p, conversation(t.Layout, holder.Input, t.Input), origin)
+	text := holder.Input
+	if trimmed := holder.Trimmed.Load(); trimmed != nil && slices.Contains(holder.FirstBlocks(), witness) {
+		text = *trimmed
+	}
+	if len(text) <= schedule.LongestPreceding && r.add(p, language.Lines(text, t.Input), origin) {
+		m.tries[r.Edge.Edge]++
+	}
 }
 
 // conversation returns the second input, with the messages of the first before its own.

@@ -1,6 +1,7 @@
 package move
 
 import (
+	"bytes"
 	"hash/crc32"
 	"slices"
 	"strings"
@@ -15,6 +16,7 @@ import (
 	"github.com/colorgo/colorgo/internal/search/language"
 	"github.com/colorgo/colorgo/internal/search/run"
 	"github.com/colorgo/colorgo/internal/search/run/runtest"
+	"github.com/colorgo/colorgo/internal/search/schedule"
 	"github.com/colorgo/colorgo/internal/trace"
 	"github.com/colorgo/colorgo/rt"
 )
@@ -138,7 +140,28 @@ func TestPrecedePutsTheStoringLineFirst(t *testing.T) {
 	r.Corpus.CatchUp()
 	r.Texts.AddSample(NewSample(storing, nil))
 	r.Blamed = map[[2]int32]goal.Causes{{2, 3}: {Suspects: []flow.Suspect{{Block: 1, Remote: true}}}}
-	wantInputs(t, Func(precede), r, "set 1\nget")
+	wantInputs(t, newPrecede(), r, "set 1\nget")
+	storing.Input = bytes.Repeat(storing.Input, schedule.LongestPreceding)
+	r.MaxLength = 2 * len(storing.Input)
+	wantInputs(t, newPrecede(), r)
+}
+
+func TestAppendGoesOnInsideTheBrackets(t *testing.T) {
+	r, m := newRequest(t, gates(), 2, runtest.New(gates(), "[2024-x]\n").Enter(0).Run()), newAppender()
+	r.MostInputs = 1000
+	r.Texts.AddSample(NewSample(r.Pick.Entry, nil))
+	if !m.(Chooser).Ready(r.Tools) {
+		t.Fatal("it is not ready")
+	}
+	inputs, _ := propose(m, r)
+	for _, want := range []string{"[2024-11]\n", "[2024-xT]\n", "[2024-x:11]\n"} {
+		if !slices.Contains(inputs, want) {
+			t.Errorf("%q is not among %q", want, inputs)
+		}
+	}
+	if m.(Chooser).Ready(r.Tools) {
+		t.Error("it would take the sample again")
+	}
 }
 
 func TestPairTriesEachConversationOnce(t *testing.T) {

@@ -27,6 +27,8 @@ const (
 	MostWordsInSweep = 2048
 	// TriesPerLookUp is how many inputs get a key that is sought. In the first, another fault may hide it.
 	TriesPerLookUp = 2
+	// LongestPreceding bounds a text that is put before another, or the corpus would double again and again.
+	LongestPreceding = 256
 	// The smaller the vocabulary, the more places after the same tokens get a sweep.
 	MostPlacesAlike = 4
 )
