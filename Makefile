@@ -4,6 +4,7 @@
 # make lint     go vet and golangci-lint
 # make differential   compare clang's and colorgo's builds of random and real programs
 # make bench    the figures of docs/benchmarks.md; BENCH_FLAGS are those of internal/bench/peers
+# make bench-quick    the same on three programs, with one short run each
 #
 # Z3 is built in when its headers are installed. Z3=no or Z3=yes overrides that.
 
@@ -20,7 +21,7 @@ GO_TAGS = $(if $(WITH_Z3),-tags z3)
 DEMO_SOURCE = examples/parser/parser.c
 DEMO_LINE = $(shell grep -n 'the demo reaches this line' $(DEMO_SOURCE) | cut -d: -f1)
 
-.PHONY: build demo test lint differential csmith bench clean
+.PHONY: build demo test lint differential csmith bench bench-quick clean
 
 build:
 	$(GO_ENV) $(GO) build $(GO_TAGS) -ldflags '$(GO_LDFLAGS)' -o bin/colorgo ./cmd/colorgo
@@ -53,10 +54,14 @@ csmith:
 	@$(MAKE) --no-print-directory differential DIFFERENTIAL_FLAGS=-run=TestCsmith
 
 bench:
-	@sh .ci/need clang g++ libz3-dev afl++ duktape-dev $$(sort -u internal/bench/peers/testdata/*/packages)
+	@sh .ci/need clang g++ sanitizers libz3-dev cvc5 boolector afl++ $$(sort -u internal/bench/peers/testdata/*/packages)
 	@$(MAKE) --no-print-directory Z3=yes build
-	$(GO) run ./internal/bench/overhead -colorgo bin/colorgo
+	$(GO) run ./internal/bench/overhead -colorgo bin/colorgo $(OVERHEAD_FLAGS)
 	$(GO) run ./internal/bench/peers -plot bin/reach.svg $(BENCH_FLAGS)
+
+bench-quick:
+	@$(MAKE) --no-print-directory bench OVERHEAD_FLAGS='-only zlib,checksum' \
+		BENCH_FLAGS='-programs cxxfilt,vorbis,rapidxml -runs 1 -campaign 10s -timeout 2s -ablation 1s'
 
 clean:
 	rm -rf bin

@@ -17,6 +17,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
@@ -40,7 +41,7 @@ func main() {
 	var b bench
 	flag.StringVar(&b.colorgo, "colorgo", "bin/colorgo", "the colorgo to measure")
 	flag.StringVar(&b.folder, "keep", "", "a folder to work in and leave behind")
-	only := flag.String("only", "", "measure only this program")
+	only := flag.String("only", "", "comma-separated parts: a program, checksum or generated (default: all)")
 	flag.Parse()
 	if err := b.run(*only); err != nil {
 		fmt.Fprintln(os.Stderr, "overhead:", err)
@@ -61,32 +62,48 @@ func (b *bench) run(only string) (err error) {
 	if err := errors.Join(os.RemoveAll(b.path("programs")), os.CopyFS(b.folder, sources)); err != nil {
 		return err
 	}
+	wanted := func(name string) bool { return only == "" || slices.Contains(strings.Split(only, ","), name) }
 	// This comes first, so that no timed compile includes that of the runtime.
 	if err := b.measureMemory(); err != nil {
 		return err
 	}
 	fmt.Printf("\nratios to %s -O2\n%-20s %8s %8s %8s %8s\n", filepath.Base(b.clang), "", "compile", "untraced", "guided", "traced")
 	for _, p := range programs() {
-		if only == "" || only == p.name {
+		if wanted(p.name) {
 			if err := b.measure(p); err != nil {
 				return fmt.Errorf("%s: %w", p.name, err)
 			}
 		}
 	}
-	if only == "" || only == "checksum" {
-		return b.measureChecksums()
+	if wanted("checksum") {
+		err = b.measureChecksums()
 	}
-	return nil
+	if err == nil && wanted("generated") {
+		err = b.measureGenerated()
+	}
+	return err
 }
 
 func (b *bench) path(name string) string { return filepath.Join(b.folder, name) }
 
 func compile(command ...string) (time.Duration, error) {
-	cmd := exec.Command(command[0], slices.Concat(command[1:], []string{"-O2", "-w"})...)
+	spent, err := cost(append(slices.Clip(command), "-O2", "-w"))
+	return spent.time, err
+}
+
+// usage is the CPU time of a command with its children, and the memory of the largest.
+type usage struct {
+	time    time.Duration
+	peakKiB int64
+}
+
+func cost(command []string) (usage, error) {
+	cmd := exec.Command(command[0], command[1:]...)
 	if output, err := cmd.CombinedOutput(); err != nil || len(output) > 0 {
-		return 0, errors.Join(fmt.Errorf("%s: %s", strings.Join(command, " "), output), err)
+		return usage{}, errors.Join(fmt.Errorf("%s: %s", strings.Join(command, " "), output), err)
 	}
-	return cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), nil
+	state := cmd.ProcessState
+	return usage{state.UserTime() + state.SystemTime(), state.SysUsage().(*syscall.Rusage).Maxrss}, nil
 }
 
 func (b *bench) measure(p program) error {

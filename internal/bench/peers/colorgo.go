@@ -20,11 +20,12 @@ const never = time.Duration(math.MaxInt64)
 
 // searched is one whole run of colorgo.
 type searched struct {
-	whole   time.Duration // from process start to exit
-	took    time.Duration // the same, or never
-	peakKiB int64
-	totals  report.Totals
-	share   float64 // of the wanted lines, after cover
+	whole     time.Duration // from process start to exit
+	took      time.Duration // the same, or never
+	peakKiB   int64
+	totals    report.Totals
+	explained int     // the misses that have a cause
+	share     float64 // of the wanted lines, after cover
 }
 
 // search runs a command with one job, unless its flags say otherwise.
@@ -42,6 +43,11 @@ func (s *settings) search(verb, out, binary string, args, flags []string) (searc
 	result.took, result.peakKiB = result.whole, command.ProcessState.SysUsage().(*syscall.Rusage).Maxrss
 	if result.totals = outcome.Totals; runErr != nil {
 		result.took = never
+	}
+	for _, t := range outcome.Targets {
+		if t.Blocked != nil && t.Blocked.Cause != report.Unknown {
+			result.explained++
+		}
 	}
 	return result, nil
 }

@@ -16,8 +16,8 @@ import (
 )
 
 type settings struct {
-	colorgo, recipes, work, plot string
-	runs, cores                  int
+	colorgo, recipes, cases, work, plot string
+	runs, cores                         int
 	// limit is for one line, campaign for a whole program, and ablation for the same with a move switched off.
 	limit, campaign, ablation time.Duration
 }
@@ -26,6 +26,7 @@ func main() {
 	var s settings
 	flag.StringVar(&s.colorgo, "colorgo", "bin/colorgo", "the binary to measure")
 	flag.StringVar(&s.recipes, "recipes", "internal/bench/peers/testdata", "a folder of programs")
+	flag.StringVar(&s.cases, "cases", "cmd/testdata/cases", "a folder of folders of small programs")
 	flag.StringVar(&s.work, "work", "", "keep builds and the fuzzers' campaigns in this folder, and reuse them")
 	flag.StringVar(&s.plot, "plot", "", "write a plot of targets reached over time to this SVG file")
 	flag.IntVar(&s.runs, "runs", 3, "runs of each tool")
@@ -34,7 +35,7 @@ func main() {
 	flag.DurationVar(&s.campaign, "campaign", time.Minute, "each tool's time for a whole program")
 	flag.DurationVar(&s.ablation, "ablation", 5*time.Second, "the time for a whole program in an ablation")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
-	parts := flag.String("parts", "depth,reach,moves,strategies,solver,jobs,start,scale", "comma-separated parts to run")
+	parts := flag.String("parts", "depth,reach,moves,cases,strategies,solver,jobs,start,scale", "comma-separated parts to run")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := s.measure(split(*only), split(*parts)); err != nil {
@@ -70,7 +71,7 @@ func (s *settings) measure(only, parts []string) (err error) {
 	}
 	measures := map[string]func([]*program) error{
 		"fuzzers": s.runFuzzers, "depth": s.measureDepth, "reach": s.measureReach, "moves": s.measureMoves, "strategies": s.measureStrategies,
-		"solver": s.measureSolver, "jobs": s.measureJobs, "start": s.measureStart, "scale": s.measureScale,
+		"cases": s.measureCases, "solver": s.measureSolver, "jobs": s.measureJobs, "start": s.measureStart, "scale": s.measureScale,
 	}
 	for _, part := range parts {
 		if measures[part] == nil {

@@ -1,67 +1,69 @@
 package main
 
 import (
-	"bytes"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 )
 
 // size is how much a search is given.
-type size struct{ functions, targets, inputBytes int }
+type size struct{ functions, targets, seeds, inputBytes int }
 
-// measureScale compares the set-up of a search with that of one ten times as large.
+// measureScale compares a search with one ten times as large. Each runs its seeds, traces one, and explains its misses.
 func (s *settings) measureScale([]*program) error {
-	fmt.Println("\n| ten times the | time | peak memory |\n| --- | ---: | ---: |")
-	large := size{functions: 4000, targets: 1000, inputBytes: 1 << 20}
+	fmt.Println("\n| ten times the | up to | time | peak memory | misses with a cause |\n| --- | ---: | ---: | ---: | ---: |")
+	const functions, targets, seeds, inputBytes, short = 4000, 1000, 10000, 1 << 20, 64
 	for _, row := range []struct {
 		name         string
+		most         int
 		small, large size
 	}{
-		{"program", size{large.functions / 10, 1, 64}, size{large.functions, 1, 64}},
-		{"targets", size{large.functions, large.targets / 10, 64}, size{large.functions, large.targets, 64}},
-		{"input", size{large.functions / 10, 1, large.inputBytes / 10}, size{large.functions / 10, 1, large.inputBytes}},
+		{"functions", functions, size{functions / 10, 1, 1, short}, size{functions, 1, 1, short}},
+		{"targets", targets, size{functions, targets / 10, 1, short}, size{functions, targets, 1, short}},
+		{"seeds", seeds, size{functions / 10, 1, seeds / 10, short}, size{functions / 10, 1, seeds, short}},
+		{"bytes of input", inputBytes, size{functions / 10, 1, 1, inputBytes / 10}, size{functions / 10, 1, 1, inputBytes}},
 	} {
-		small, err := s.setUp(row.small)
-		if err != nil {
+		small, smallErr := s.searchLadder(row.small)
+		large, largeErr := s.searchLadder(row.large)
+		if err := errors.Join(smallErr, largeErr); err != nil {
 			return err
 		}
-		large, err := s.setUp(row.large)
-		if err != nil {
-			return err
+		var times, memories, explained []float64
+		for run := range large {
+			times = append(times, large[run].whole.Seconds()/small[run].whole.Seconds())
+			memories = append(memories, float64(large[run].peakKiB)/float64(small[run].peakKiB))
+			explained = append(explained, float64(large[run].explained))
 		}
-		fmt.Printf("| %s | %.1f (%.2f s) | %.1f (%d MiB) |\n", row.name, large.whole.Seconds()/small.whole.Seconds(), large.whole.Seconds(),
-			float64(large.peakKiB)/float64(small.peakKiB), large.peakKiB>>10)
+		fmt.Printf("| %s | %d | %s | %s | %s of %d |\n", row.name, row.most, spread(times, 1), spread(memories, 1), spread(explained, 0), row.large.targets)
 	}
 	return nil
 }
 
-// setUp returns the median of searches that end after their first run.
-func (s *settings) setUp(z size) (searched, error) {
+func (s *settings) searchLadder(z size) ([]searched, error) {
 	binary, err := s.buildLadder(z.functions)
 	if err != nil {
-		return searched{}, err
+		return nil, err
 	}
-	seed := filepath.Join(s.work, "ladder-seed")
-	if err := os.WriteFile(seed, bytes.Repeat([]byte("a"), z.inputBytes), 0o666); err != nil {
-		return searched{}, err
+	seeds, err := os.MkdirTemp(s.work, "seeds")
+	if err != nil {
+		return nil, err
 	}
-	flags := []string{"--seeds", seed, "--max-executions", "1"}
+	defer os.RemoveAll(seeds)
+	for i := range z.seeds {
+		seed := strconv.Itoa(i)
+		if err := os.WriteFile(filepath.Join(seeds, seed), []byte(seed+strings.Repeat("a", z.inputBytes-len(seed))), 0o666); err != nil {
+			return nil, err
+		}
+	}
+	flags := []string{"--seeds", seeds, "--max-executions", "1"}
 	for i := range z.targets {
 		flags = append(flags, "--target", fmt.Sprintf("%s.c:%d", filepath.Base(binary), ladderPrelude+2*(i*z.functions/z.targets+1)))
 	}
-	results := make([]searched, s.runs)
-	for i := range results {
-		if results[i], err = s.reach(binary, nil, flags...); err != nil {
-			return searched{}, err
-		}
-	}
-	slices.SortFunc(results, func(a, b searched) int { return int(a.whole - b.whole) })
-	return results[(len(results)-1)/2], nil
+	return each(1, s.runs, func(int) (searched, error) { return s.reach(binary, nil, flags...) })
 }
 
 // ladderPrelude counts the lines before the first function of a ladder.
