@@ -84,9 +84,11 @@ func (t *tracer) watch(op rt.Op, x, y value.Value) code {
 			load = t.loadBehind(y)
 		}
 	}
-	if load != nil && !isReadOnly(load.Src) {
-		base, offset := t.baseOf(load.Src)
-		address = plus(concrete(base), offset)
+	if load != nil {
+		// A place in a constant table is a state too, as in a maze.
+		if base, offset := t.baseOf(load.Src); isVariable(base) || !isReadOnly(load.Src) {
+			address = plus(concrete(base), offset)
+		}
 	}
 	return join(narrowed(x).code, second.code, address.code, do(stepWatch, uint64(op)))
 }
