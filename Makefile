@@ -36,7 +36,7 @@ demo:
 	bin/colorgo reach --target parser.c:$(DEMO_LINE) --seeds examples/parser/seed.bin --out bin/demo/out -- bin/demo/parser @@
 
 test:
-	@sh .ci/need clang sanitizers gcc g++ cmake libc++-dev libc++abi-dev
+	@sh .ci/need clang sanitizers gcc g++ cmake libc++-dev libc++abi-dev libstb-dev
 	$(GO_ENV) COLORGO_WERROR=1 $(GO) test $(GO_TAGS) ./...
 
 lint:

@@ -1,6 +1,7 @@
 package cmd
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"os/exec"
@@ -14,11 +15,14 @@ import (
 // in a folder that holds a copy of examples. Comments that readers do not see steer it:
 //
 //	<!-- test: skip -->       the next block does not run
-//	<!-- test: status 1 -->   the next block's last command exits with this status
+//	<!-- test: status 1 -->   the next block's last command exits with this status, or one of 0|1
 //	<!-- test: file NAME -->  the next block is written to a file
 //	<!-- test: output -->     each line of the next block is in the last commands' output;
 //	                          numbers may differ, and ... stands for anything
 //	<!-- test: setup          the lines up to "-->" run
+//	<!-- test: check          the same, to examine what the last commands have left
+//
+// Each block of commands must be followed by an output or a check.
 func TestDocs(t *testing.T) {
 	cache := t.TempDir()
 	for _, page := range docPages(t) {
@@ -64,38 +68,48 @@ type docScript struct {
 	// outputs maps the line of a block of commands to what it should print.
 	outputs  map[int]string
 	lastLine int
+	// unchecked means that nothing has examined the last block of commands.
+	unchecked bool
 }
 
-var docBlock = regexp.MustCompile("(?ms)^<!-- test: setup\n(.*?)-->|(?:^<!-- test: ([^\n]*?) -->\\s*)?^```(\\w*)\n(.*?)^```")
+var docBlock = regexp.MustCompile("(?ms)^<!-- test: (setup|check)\n(.*?)-->|(?:^<!-- test: ([^\n]*?) -->\\s*)?^```(\\w*)\n(.*?)^```")
 
 func parseDoc(t *testing.T, page string) *docScript {
 	script := &docScript{outputs: map[int]string{}}
 	places := docBlock.FindAllStringIndex(page, -1)
 	for i, match := range docBlock.FindAllStringSubmatch(page, -1) {
 		line := 1 + strings.Count(page[:places[i][0]], "\n")
-		setup, language, body := match[1], match[3], match[4]
-		switch directive, argument, _ := strings.Cut(match[2], " "); {
-		case setup != "":
-			script.run(line, setup, "0")
-		case directive == "" && language == "sh":
-			script.run(line, body, "0")
-		case directive == "status":
-			script.run(line, body, argument)
+		hidden, language, body := match[2], match[4], match[5]
+		switch directive, argument, _ := strings.Cut(match[3], " "); {
+		case hidden != "":
+			script.unchecked = script.unchecked && match[1] != "check"
+			script.run(line, hidden, "0")
+		case directive == "" && language == "sh", directive == "status":
+			script.requireCheck(t)
+			script.run(line, body, cmp.Or(argument, "0"))
+			script.lastLine, script.unchecked = line, true
 		case directive == "file":
 			fmt.Fprintf(&script.text, "mkdir -p '%s'\ncat >'%s' <<'END_OF_FILE'\n%sEND_OF_FILE\n", filepath.Dir(argument), argument, body)
 		case directive == "output":
 			script.outputs[script.lastLine] += body
+			script.unchecked = false
 		case directive != "" && directive != "skip":
 			t.Fatalf("line %d: unknown directive %q", line, directive)
 		}
 	}
+	script.requireCheck(t)
 	return script
 }
 
+func (s *docScript) requireCheck(t *testing.T) {
+	if s.unchecked {
+		t.Errorf("nothing checks what the block at line %d prints or leaves", s.lastLine)
+	}
+}
+
 func (s *docScript) run(line int, commands, status string) {
-	s.lastLine = line
 	if status != "0" {
-		commands = fmt.Sprintf("status=0\n%s || status=$?\n[ $status = %s ]\n", strings.TrimSpace(commands), status)
+		commands = fmt.Sprintf("status=0\n%s || status=$?\ncase $status in %s) ;; *) false ;; esac\n", strings.TrimSpace(commands), status)
 	}
 	fmt.Fprintf(&s.text, "printf %d >\"$DOC_LOGS/last\"\n{\n%s} >\"$DOC_LOGS/%d\" 2>&1\n", line, commands, line)
 }

@@ -61,8 +61,14 @@ func switchesTo(pool *expr.Pool, value expr.Node, edges []graph.Edge, to int32) 
 	isDefault := edges[0].To == to
 	listed := pool.Bool(false)
 	for _, edge := range edges[1:] {
-		if (edge.To == to) != isDefault {
-			listed = pool.Binary(expr.Or, listed, equals(pool, value, edge.Case))
+		if (edge.To == to) == isDefault {
+			continue
+		}
+		// An explanation's pool does not simplify, and would show the false.
+		if isCase := equals(pool, value, edge.Case); listed == pool.Bool(false) {
+			listed = isCase
+		} else {
+			listed = pool.Binary(expr.Or, listed, isCase)
 		}
 	}
 	if isDefault {
