@@ -4,8 +4,6 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"runtime"
-	"runtime/debug"
 	"slices"
 	"strings"
 
@@ -39,7 +37,7 @@ func (f *searchFlags) loadSubject(command []string) (*subject, error) {
 	if err := f.checkParts(command[1:]); err != nil {
 		return nil, err
 	}
-	spareCollections()
+	paceCollections()
 	path := command[0]
 	if !strings.Contains(path, "/") {
 		if found, err := exec.LookPath(path); err == nil {
@@ -74,11 +72,4 @@ func (f *searchFlags) addOpenedLibraries(path string, args []string, program *gr
 	}
 	f.libraries = append(f.libraries, opened...)
 	return graph.Read(path, f.libraries...)
-}
-
-// spareCollections puts the first collection off until the heap has 64 MiB. Most searches end sooner.
-func spareCollections() {
-	const lavish = 1600 // percent of the collector's least heap, 4 MiB
-	usual := debug.SetGCPercent(lavish)
-	runtime.AddCleanup(new(*int), func(percent int) { debug.SetGCPercent(percent) }, usual)
 }

@@ -30,23 +30,27 @@ func (s *settings) measureMoves(programs []*program) error {
 	fmt.Println()
 	var idle []string
 	for _, name := range move.Names(move.Hybrid) {
-		row, used := "| `"+name+"` |", false
-		for i, p := range programs {
-			var without []searched
-			if hasPart(whole[i], name) {
-				used = true
-				without, err = each(s.cores, s.runs, func(run int) (searched, error) { return s.cover(p, s.ablation, run, "--no-move", name) })
-				if err != nil {
-					return err
-				}
-			}
-			row += " " + spread(sharesOf(without), 0) + " |"
-		}
-		if used {
-			fmt.Println(row)
-		} else {
+		if !slices.ContainsFunc(whole, func(runs []searched) bool { return hasPart(runs, name) }) {
 			idle = append(idle, name)
+			continue
 		}
+		without, err := repeated(s, len(programs), func(i, run int) (searched, error) {
+			if !hasPart(whole[i], name) {
+				return searched{}, nil
+			}
+			return s.cover(programs[i], s.ablation, run, "--no-move", name)
+		})
+		if err != nil {
+			return err
+		}
+		fmt.Printf("| `%s` |", name)
+		for i, runs := range without {
+			if !hasPart(whole[i], name) {
+				runs = nil
+			}
+			fmt.Printf(" %s |", spread(sharesOf(runs), 0))
+		}
+		fmt.Println()
 	}
 	fmt.Printf("\nThese have no such part: %s.\n", strings.Join(idle, ", "))
 	return nil
