@@ -72,13 +72,19 @@ func (c *searchCase) build() {
 		plain = "g++"
 	}
 	if c.IsHarness {
-		plainArgs = append(plainArgs, filepath.Join("testdata", "file_main.c"))
+		plainArgs = append(plainArgs, filepath.Join("testdata", "file_main.c"), "-idirafter", c.clangsHeaders())
 	}
 	for compiler, args := range map[string][]string{"colorgo": c.Compile(c.path("program")), plain: plainArgs} {
 		if status, log := c.run(nil, compiler, args...); status != 0 {
 			c.Fatalf("%s: %s", compiler, log)
 		}
 	}
+}
+
+// clangsHeaders is the folder that has FuzzedDataProvider.
+func (c *searchCase) clangsHeaders() string {
+	_, folder := c.run(nil, "colorgo", "cc", "-print-resource-dir")
+	return filepath.Join(strings.TrimSpace(string(folder)), "include")
 }
 
 func (c *searchCase) path(name string) string { return filepath.Join(c.dir, name) }
