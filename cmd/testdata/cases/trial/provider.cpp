@@ -1,4 +1,5 @@
 // A FuzzedDataProvider takes numbers from the end of the input and strings from its start, so the input must grow in the middle.
+// args: @@
 #include <cstdlib>
 #include <fuzzer/FuzzedDataProvider.h>
 
