@@ -63,7 +63,12 @@ func (b *bench) run(only string) (err error) {
 		return err
 	}
 	wanted := func(name string) bool { return only == "" || slices.Contains(strings.Split(only, ","), name) }
-	// This comes first, so that no timed compile includes that of the runtime.
+	if wanted("generated") { // while this process is small, since a child's peak memory is at least its parent's
+		if err := b.measureGenerated(); err != nil {
+			return err
+		}
+	}
+	// This comes early, so that no timed compile includes that of the runtime.
 	if err := b.measureMemory(); err != nil {
 		return err
 	}
@@ -76,12 +81,9 @@ func (b *bench) run(only string) (err error) {
 		}
 	}
 	if wanted("checksum") {
-		err = b.measureChecksums()
+		return b.measureChecksums()
 	}
-	if err == nil && wanted("generated") {
-		err = b.measureGenerated()
-	}
-	return err
+	return nil
 }
 
 func (b *bench) path(name string) string { return filepath.Join(b.folder, name) }

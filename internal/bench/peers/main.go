@@ -35,7 +35,7 @@ func main() {
 	flag.DurationVar(&s.campaign, "campaign", time.Minute, "each tool's time for a whole program")
 	flag.DurationVar(&s.ablation, "ablation", 5*time.Second, "the time for a whole program in an ablation")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
-	parts := flag.String("parts", "depth,reach,moves,cases,strategies,solver,jobs,start,scale", "comma-separated parts to run")
+	parts := flag.String("parts", "scale,depth,reach,moves,cases,strategies,solver,boolector,jobs,start", "comma-separated parts to run")
 	flag.Parse()
 	log.SetFlags(0)
 	if err := s.measure(split(*only), split(*parts)); err != nil {
@@ -71,7 +71,8 @@ func (s *settings) measure(only, parts []string) (err error) {
 	}
 	measures := map[string]func([]*program) error{
 		"fuzzers": s.runFuzzers, "depth": s.measureDepth, "reach": s.measureReach, "moves": s.measureMoves, "strategies": s.measureStrategies,
-		"cases": s.measureCases, "solver": s.measureSolver, "jobs": s.measureJobs, "start": s.measureStart, "scale": s.measureScale,
+		"cases": s.measureCases, "solver": s.measureSolver,
+		"boolector": s.measureBoolector, "jobs": s.measureJobs, "start": s.measureStart, "scale": s.measureScale,
 	}
 	for _, part := range parts {
 		if measures[part] == nil {

@@ -14,6 +14,7 @@ import (
 type size struct{ functions, targets, seeds, inputBytes int }
 
 // measureScale compares a search with one ten times as large. Each runs its seeds, traces one, and explains its misses.
+// It should be the first part, since the peak memory of a child is at least that of this process.
 func (s *settings) measureScale([]*program) error {
 	fmt.Println("\n| ten times the | up to | time | peak memory | misses with a cause |\n| --- | ---: | ---: | ---: | ---: |")
 	const functions, targets, seeds, inputBytes, short = 4000, 1000, 10000, 1 << 20, 64

@@ -1,15 +1,12 @@
 package main
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/bench/solverbench"
@@ -20,8 +17,7 @@ const queryLimit = 100 * time.Millisecond
 // measureSolver replays the queries of a short search of each program.
 func (s *settings) measureSolver(programs []*program) error {
 	folder := filepath.Join(s.work, "queries")
-	files, err := s.dumpQueries(programs, folder)
-	if err != nil {
+	if _, err := s.dumpQueries(programs, folder); err != nil {
 		return err
 	}
 	reports, err := each(s.cores, s.runs, func(int) (report solverbench.Report, err error) {
@@ -46,7 +42,7 @@ func (s *settings) measureSolver(programs []*program) error {
 		}
 		fmt.Printf("| `%s` | %s | %s | %s | %s | %s |\n", first.Solver, spread(decided, 0), spread(medians, 0), spread(p95s, 0), spread(totals, 1), spread(ratios, 1))
 	}
-	return s.measureProcesses(files)
+	return nil
 }
 
 // dumpQueries keeps an evenly spaced sample of each program's queries, so that each counts about the same.
@@ -87,48 +83,4 @@ func (s *settings) dumpQueries(programs []*program, folder string) (kept []strin
 		}
 	}
 	return kept, nil
-}
-
-// measureProcesses starts a solver for each query, since Debian's Boolector takes only one.
-func (s *settings) measureProcesses(files []string) error {
-	commands := [][]string{{s.colorgo, "solve"}, {"boolector", "--smt2", "--no-fork"}}
-	type outcome struct {
-		answers []string
-		total   time.Duration
-	}
-	results, err := repeated(s, len(commands), func(i, _ int) (result outcome, err error) {
-		for _, file := range files {
-			ctx, cancel := context.WithTimeout(context.Background(), queryLimit)
-			command, began := exec.CommandContext(ctx, commands[i][0], append(slices.Clone(commands[i][1:]), file)...), time.Now()
-			text, err := command.Output() // a solver's exit code may be its answer
-			if cancel(); command.ProcessState == nil {
-				return result, err
-			}
-			answer, _, _ := strings.Cut(string(text), "\n")
-			if answer != "sat" && answer != "unsat" {
-				answer = ""
-			}
-			result.answers, result.total = append(result.answers, answer), result.total+time.Since(began)
-		}
-		return result, nil
-	})
-	if err != nil {
-		return err
-	}
-	fmt.Printf("\n| a process for each query | decided, of %d | total, s |\n| --- | ---: | ---: |\n", len(files))
-	for i, runs := range results {
-		decided, totals := make([]float64, len(runs)), make([]float64, len(runs))
-		for run, result := range runs {
-			for k, answer := range result.answers {
-				if ours := results[0][run].answers[k]; answer != "" && ours != "" && answer != ours {
-					return fmt.Errorf("%s says %s of %s, and colorgo %s", commands[i][0], answer, files[k], ours)
-				} else if answer != "" {
-					decided[run]++
-				}
-			}
-			totals[run] = result.total.Seconds()
-		}
-		fmt.Printf("| %s | %s | %s |\n", filepath.Base(commands[i][0]), spread(decided, 0), spread(totals, 1))
-	}
-	return nil
 }
