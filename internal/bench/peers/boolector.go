@@ -1,6 +1,7 @@
 package main
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"os"
@@ -19,11 +20,15 @@ func (s *settings) measureBoolector(programs []*program) error {
 		return err
 	}
 	commands := [][]string{{s.colorgo, "solve"}, {"boolector", "--smt2", "--no-fork"}}
+	var usable []string
 	for _, file := range files {
-		if err := rewriteWithLet(file); err != nil {
+		if ok, err := rewriteWithLet(file); err != nil {
 			return err
+		} else if ok {
+			usable = append(usable, file)
 		}
 	}
+	files = usable
 	type outcome struct {
 		answers []string
 		total   time.Duration
@@ -68,10 +73,11 @@ func (s *settings) measureBoolector(programs []*program) error {
 var definition = regexp.MustCompile(`^\(define-fun (\w+) \(\) (?:Bool|\(_ BitVec \d+\)) (.*)\)$`)
 
 // rewriteWithLet makes a dumped query one assertion, since that Boolector has no define-fun.
-func rewriteWithLet(file string) error {
+// It reports false for one that reads a table, which is a function.
+func rewriteWithLet(file string) (bool, error) {
 	text, err := os.ReadFile(file)
-	if err != nil {
-		return err
+	if err != nil || bytes.Contains(text, []byte("(define-fun table")) {
+		return false, err
 	}
 	var declarations, bindings, conditions []string
 	for line := range strings.SplitSeq(string(text), "\n") {
@@ -83,6 +89,6 @@ func rewriteWithLet(file string) error {
 			declarations = append(declarations, line)
 		}
 	}
-	return os.WriteFile(file, fmt.Appendf(nil, "(set-logic QF_BV)\n%s\n(assert %s (and true true %s)%s)\n(check-sat)\n", strings.Join(declarations, "\n"),
+	return true, os.WriteFile(file, fmt.Appendf(nil, "(set-logic QF_BV)\n%s\n(assert %s (and true true %s)%s)\n(check-sat)\n(exit)\n", strings.Join(declarations, "\n"),
 		strings.Join(bindings, "\n"), strings.Join(conditions, " "), strings.Repeat(")", len(bindings))), 0o666)
 }

@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -11,6 +12,8 @@ import (
 // Result is a call of outside code whose result could send a branch to the side that is wanted.
 type Result struct {
 	Block int32
+	// Callee is empty if it is not known.
+	Callee string
 	// MustFail means that only a result which tells of a failure would.
 	MustFail bool
 }
@@ -19,10 +22,19 @@ type Result struct {
 func (a *Analysis) Results(block, side int32) (results []Result) {
 	for _, q := range a.outsideInquiries(block, side) {
 		call := a.Values[q.value].Block
-		failure, success, canFail := libc.Failure(a.program.CalleeName(call))
-		results = append(results, Result{Block: call, MustFail: canFail && q.want.accepts(failure) && !q.want.accepts(success)})
+		callee := cmp.Or(a.program.CalleeName(call), a.soleOutsideCallee(q.value))
+		failure, success, canFail := libc.Failure(callee)
+		results = append(results, Result{Block: call, Callee: callee, MustFail: canFail && q.want.accepts(failure) && !q.want.accepts(success)})
 	}
 	return results
+}
+
+// soleOutsideCallee names the one function that a call through a pointer may enter, as a hook for malloc does.
+func (a *Analysis) soleOutsideCallee(call int32) string {
+	if objects := a.pointsTo[a.operand(call, 0)]; len(objects) == 1 && int(objects[0]) < len(a.program.Names) {
+		return a.program.Names[objects[0]].Text
+	}
+	return ""
 }
 
 func (a *Analysis) outsideInquiries(block, side int32) []inquiry {

@@ -75,11 +75,14 @@ func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
 	}
 	const mostInputs = 3
 	miss := e.explainAt(b, named.Closest)
-	// A contradiction is with one path, and another input may come by another.
-	for tried := []*run.Case{named.Closest}; len(tried) < mostInputs && (miss == nil || miss.Cause == report.Contradiction); {
+	// A contradiction is with one path, and another input may come by another. Likewise only some may bring a label.
+	isBare := func() bool {
+		return miss.Cause == report.NotFromInput && miss.Suspects == nil && miss.Setters == "" && miss.Callee == "" && miss.Settings == nil
+	}
+	for tried := []*run.Case{named.Closest}; len(tried) < mostInputs && (miss == nil || miss.Cause == report.Contradiction || isBare()); {
 		other := e.holderAt(b, func(block int32) *corpus.Entry { return e.Corpus.Holder(block, e.Random) })
 		if !slices.Contains(tried, other) {
-			if second := e.explainAt(b, other); miss == nil || second != nil && second.Cause == report.BudgetSpent {
+			if second := e.explainAt(b, other); miss == nil || second != nil && (second.Cause == report.BudgetSpent || isBare() && second.Cause != report.NotFromInput) {
 				miss = second
 			}
 		}

@@ -5,7 +5,6 @@ import (
 
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/flow"
-	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/libc"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/frontier"
@@ -59,7 +58,7 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 	for hop := 0; hop < mostHops && guesses <= mostGuesses; hop++ {
 		result, tested := e.testedResult(r, &d)
 		if tested && result.MustFail && guesses == 0 {
-			obstacle.Cause, obstacle.Callee, obstacle.Call = report.CallMustFail, e.CalleeName(result.Block), result.Block
+			obstacle.Cause, obstacle.Callee, obstacle.Call = report.CallMustFail, result.Callee, result.Block
 			return
 		}
 		if e.blameLoss(obstacle, r, &d); obstacle.Cause == report.TrackingLost {
@@ -81,8 +80,8 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 		case i >= 0:
 			obstacle.Cause, obstacle.Earlier = report.EarlierInput, new(describe(r, e.Solver.On(r).Toward(turns[i].Event, turns[i].To)))
 			return
-		case tested && hop == 0 && len(turns) == 0 && !libc.OnlyComputes(e.CalleeName(result.Block)):
-			obstacle.Callee, obstacle.Call = e.CalleeName(result.Block), result.Block
+		case tested && hop == 0 && len(turns) == 0 && !libc.OnlyComputes(result.Callee):
+			obstacle.Callee, obstacle.Call = result.Callee, result.Block
 			return
 		case len(turns) == 0:
 			return
@@ -124,7 +123,7 @@ func (e *Explainer) testedResult(r *run.Run, d *goal.Deviation) (result flow.Res
 	results := analysis.Results(r.Path[d.Step], d.Side())
 	for _, block := range slices.Backward(r.Path[max(0, d.Step-mostSteps):d.Step]) {
 		if i := slices.IndexFunc(results, func(result flow.Result) bool { return result.Block == block }); i >= 0 {
-			return results[i], e.Blocks[block].Callee != graph.None
+			return results[i], results[i].Callee != ""
 		}
 	}
 	return result, false
