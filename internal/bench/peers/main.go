@@ -33,7 +33,7 @@ func main() {
 	flag.IntVar(&s.cores, "cores", 1, "runs at a time, each on a core of its own")
 	flag.DurationVar(&s.limit, "timeout", 10*time.Second, "colorgo's time for each line")
 	flag.DurationVar(&s.campaign, "campaign", time.Minute, "each tool's time for a whole program")
-	flag.DurationVar(&s.ablation, "ablation", 5*time.Second, "the time for a whole program in an ablation")
+	flag.DurationVar(&s.ablation, "ablation", 4*time.Second, "the time for a whole program in an ablation")
 	only := flag.String("programs", "", "comma-separated programs (default: all)")
 	parts := flag.String("parts", "scale,depth,reach,moves,cases,strategies,solver,boolector,jobs,start", "comma-separated parts to run")
 	flag.Parse()
