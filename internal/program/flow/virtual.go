@@ -1,13 +1,15 @@
 package flow
 
 import (
-	"regexp"
 	"strings"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
 )
 
-var destructor = regexp.MustCompile(`^_Z.*D[012]Ev$`)
+func isDestructor(symbol string) bool {
+	return strings.HasPrefix(symbol, "_Z") &&
+		(strings.HasSuffix(symbol, "D0Ev") || strings.HasSuffix(symbol, "D1Ev") || strings.HasSuffix(symbol, "D2Ev"))
+}
 
 // findConstructors lists, for each virtual function, the blocks that give a new object a table which holds it.
 func (a *Analysis) findConstructors() graph.Index {
@@ -18,7 +20,7 @@ func (a *Analysis) findConstructors() graph.Index {
 			}
 			table := &a.Values[a.operand(int32(id), 1)]
 			if table.Kind != graph.AddressOfSymbol || !strings.HasPrefix(a.program.Names[table.Detail].Text, graph.VirtualTablePrefix) ||
-				destructor.MatchString(a.program.FuncOf(store.Block).Name) {
+				isDestructor(a.program.FuncOf(store.Block).Name) {
 				continue
 			}
 			for _, object := range a.pointsTo[len(a.Values)+int(table.Detail)] {

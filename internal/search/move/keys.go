@@ -55,9 +55,11 @@ func (k *keys) Propose(r *Request, p *Proposal) {
 		sought, item := order[i], items[order[i]]
 		k.tries[sought]++
 		for _, value := range item.Values() {
-			changed := item.WithSibling([]byte(sought.key), value)
+			var changed []byte
 			if string(item.Key()) == sought.key {
 				changed = item.WithValue(value)
+			} else {
+				changed = item.WithSibling([]byte(sought.key), value)
 			}
 			r.add(p, changed, Origin{Step: graph.None, To: graph.None})
 		}
