@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	llir "github.com/llir/llvm/ir"
+	"github.com/llir/llvm/ir/constant"
 	"github.com/llir/llvm/ir/value"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -14,6 +15,7 @@ import (
 // block and that each side of a branch or switch has a block of its own.
 func (u *unit) shapeBlocks(f *function) {
 	if !u.HasAddressedBlocks(f.Func) && !hasAsmGoto(f.Func) {
+		foldConstantBranches(f.Func)
 		bypassEmptyBlocks(f.Func)
 		u.RemoveUnreachable(f.Func)
 		joinChains(f.Func)
@@ -58,6 +60,36 @@ func plainJump(block *llir.Block) *llir.Block {
 		return nil
 	}
 	return target
+}
+
+// foldConstantBranches drops the edges that `if (x ? 1 : 0)` leaves, which a search would try to take.
+// It keeps the last edge into a block, so that every line keeps its code.
+func foldConstantBranches(f *llir.Func) {
+	var count map[*llir.Block]int
+	for _, block := range f.Blocks {
+		branch, ok := block.Term.(*llir.TermCondBr)
+		if !ok || branch.TargetTrue == branch.TargetFalse {
+			continue
+		}
+		holds, ok := branch.Cond.(*constant.Int)
+		if _, closesLoop := ir.Attachment(branch, "llvm.loop"); !ok || closesLoop {
+			continue
+		} else if count == nil {
+			count = predecessors(f)
+		}
+		taken, dropped := branch.TargetTrue.(*llir.Block), branch.TargetFalse.(*llir.Block)
+		if holds.X.Sign() == 0 {
+			taken, dropped = dropped, taken
+		}
+		if count[dropped] > 1 {
+			count[dropped]--
+			block.Term = llir.NewBr(taken)
+			ir.CopyLocation(block.Term, branch)
+			for _, phi := range phisOf(dropped) {
+				phi.Incs = slices.DeleteFunc(phi.Incs, func(in *llir.Incoming) bool { return in.Pred == value.Value(block) })
+			}
+		}
+	}
 }
 
 func bypassEmptyBlocks(f *llir.Func) {

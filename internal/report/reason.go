@@ -235,7 +235,7 @@ func (b *Blocked) contradiction() *Reason {
 	if b.Conflict == nil || len(b.Conflict.Stack) == 0 {
 		reason := &Reason{
 			Cause:  "No input can meet this condition with the values that this path computes.",
-			Advice: "Only another caller or path can compute them otherwise: add --seeds that take one, or have the harness pass other values.",
+			Advice: "Only another caller or path can compute them otherwise: add --seeds that take one, or have the harness pass other values. If there is none, this test is redundant.",
 		}
 		if strings.Contains(b.Condition, "length") {
 			reason.Advice += " If it needs a longer input, raise --max-length."

@@ -38,7 +38,7 @@ func (b *Blocked) notFromInput() *Reason {
 	switch {
 	case len(setAt) == 0 && b.Setters == SettersFixed:
 		reason.Cause += " No assignment was found that could change what it tests."
-		reason.Advice = "See what the harness or main passes for it, and take that from the input, or from an --option or --env."
+		reason.Advice = "If it is a defensive check, no input is needed. Otherwise take what the harness passes for it from the input, an --option or an --env."
 	case len(setAt) == 0:
 	case b.Setters == SettersFixed:
 		reason.Cause += " No assignment was found that could change what it tests, which is given a constant at:"

@@ -25,6 +25,7 @@ type Analysis struct {
 	stores       graph.Index        // object -> Store values
 	copiers      func() graph.Index // object -> blocks that copy or format bytes into it
 	constructors func() graph.Index // function -> blocks
+	exposed      func() []bool      // by object
 }
 
 // Analyse decodes a program's value flow and solves its pointers.
@@ -61,6 +62,7 @@ func Analyse(program *graph.Program) (*Analysis, error) {
 		}
 	})
 	a.copiers, a.constructors = sync.OnceValue(a.findCopiers), sync.OnceValue(a.findConstructors)
+	a.exposed = sync.OnceValue(a.findExposed)
 	return a, nil
 }
 

@@ -53,8 +53,7 @@ type blamer struct {
 	suspects []Suspect
 	// outside lists the inquiries that have ended at a call of outside code.
 	outside []inquiry
-	// constants lists the blocks that supply a constant which is not wanted.
-	constants []int32
+	Supply
 }
 
 // Blame returns the blocks that could make a block go on to side, the likeliest first.
@@ -62,9 +61,6 @@ type blamer struct {
 func (a *Analysis) Blame(block, side int32) []Suspect {
 	return a.investigate(a.inquiriesAt(block, side))
 }
-
-// Constants returns the blocks that give a branch a constant which keeps it from side.
-func (a *Analysis) Constants(block, side int32) []int32 { return a.exhaust(block, side).constants }
 
 func (a *Analysis) exhaust(block, side int32) *blamer {
 	b := a.newBlamer(a.inquiriesAt(block, side))
@@ -138,7 +134,10 @@ func (a *Analysis) mayPointTo(value, fn int32) bool {
 
 // ask queues an inquiry. chooser may be None, which keeps that of the inquiry it came from.
 func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
-	if len(b.queue) >= maxInquiries || w.callee != 0 && !b.mayPointTo(value, w.callee-1) {
+	if w.callee != 0 && !b.mayPointTo(value, w.callee-1) {
+		return
+	} else if len(b.queue) >= maxInquiries {
+		b.Varies = true
 		return
 	}
 	if chooser == graph.None {
@@ -148,7 +147,10 @@ func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
 	case graph.Constant, graph.Opaque, graph.AddressOfSymbol: // shared by unrelated uses
 	default:
 		earlier := b.asked[value]
-		if slices.Contains(earlier, w) || from.chooser != graph.None && len(earlier) >= maxRevisits {
+		if slices.Contains(earlier, w) {
+			return
+		} else if from.chooser != graph.None && len(earlier) >= maxRevisits {
+			b.Varies = true
 			return
 		}
 		b.asked[value] = append(earlier, w)
@@ -159,15 +161,11 @@ func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
 func (b *blamer) follow(q inquiry) {
 	switch value := &b.Values[q.value]; value.Kind {
 	case graph.Constant:
-		if q.want.accepts(value.Detail) {
-			b.suspect(q, q.want != anyChange)
-		} else if q.chooser != graph.None {
-			b.constants = append(b.constants, q.chooser)
+		if !b.followConstant(q, value.Detail) && q.chooser != graph.None {
+			b.Constants = append(b.Constants, q.chooser)
 		}
 	case graph.AddressOfSymbol, graph.AddressOfField, graph.AddressOfLocal:
-		if q.want.accepts(1) {
-			b.suspect(q, q.want != anyChange)
-		}
+		b.followConstant(q, 1)
 	case graph.Copy, graph.Merge:
 		for _, operand := range b.OperandsOf(q.value) {
 			b.ask(q, operand.Value, q.want, operand.From)
@@ -177,16 +175,34 @@ func (b *blamer) follow(q inquiry) {
 	case graph.Load:
 		b.followLoad(q)
 	case graph.Parameter:
-		q.remote = true
-		for _, call := range b.callers.At(b.program.Blocks[value.Block].Func) {
-			if arguments := b.OperandsOf(call)[1:]; value.Detail < int64(len(arguments)) {
-				b.ask(q, arguments[value.Detail].Value, q.want, b.Values[call].Block)
-			}
-		}
+		b.followParameter(q, value)
 	case graph.Call:
 		b.followCall(q, value.Block)
 	default:
+		b.Varies = true
 		b.suspect(q, false)
+	}
+}
+
+// followConstant reports whether it is wanted.
+func (b *blamer) followConstant(q inquiry, constant int64) bool {
+	if !q.want.accepts(constant) {
+		return false
+	}
+	b.suspect(q, q.want != anyChange)
+	b.offer(q.chooser)
+	return true
+}
+
+func (b *blamer) followParameter(q inquiry, parameter *graph.Value) {
+	calls := b.callers.At(b.program.Blocks[parameter.Block].Func)
+	if q.remote = true; len(calls) == 0 {
+		b.Uncalled = append(b.Uncalled, parameter.Block)
+	}
+	for _, call := range calls {
+		if arguments := b.OperandsOf(call)[1:]; parameter.Detail < int64(len(arguments)) {
+			b.ask(q, arguments[parameter.Detail].Value, q.want, b.Values[call].Block)
+		}
 	}
 }
 
@@ -197,6 +213,7 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 		x, y = y, x
 	}
 	if b.Values[y].Kind != graph.Constant {
+		b.Varies = true
 		b.suspect(q, false)
 		b.ask(q, x, anyChange, graph.None)
 		b.ask(q, y, anyChange, graph.None)
@@ -205,10 +222,12 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 	constant := b.Values[y].Detail
 	if operator == graph.Or && q.want != anyChange && q.want.accepts(constant) {
 		b.suspect(q, true) // flags |= WANTED
+		b.offer(q.chooser)
 		return
 	}
 	if q.want.needsBits(constant) && operator == graph.Or {
 		b.suspect(q, true) // one of several flags that are all wanted
+		b.offer(q.chooser)
 	} else if operator != graph.Or {
 		b.suspect(q, false) // a counter's step, say
 	}
@@ -226,6 +245,7 @@ func (b *blamer) followLoad(q inquiry) {
 	}
 	written := false
 	for _, object := range b.pointsTo[b.operand(q.value, 0)] {
+		b.Varies = b.Varies || b.exposed()[object]
 		known := b.read[reading{object, q.want}] || len(b.queue) >= maxInquiries
 		for _, store := range b.stores.At(object) {
 			if block := b.Values[store].Block; block != graph.None {
@@ -240,6 +260,7 @@ func (b *blamer) followLoad(q inquiry) {
 		}
 	}
 	if !written { // a constant table, or the input itself
+		b.Varies = true
 		b.suspect(q, false)
 	}
 }
@@ -247,8 +268,9 @@ func (b *blamer) followLoad(q inquiry) {
 func (b *blamer) followCall(q inquiry, block int32) {
 	callees := b.Callees(block)
 	if len(callees) == 0 {
+		b.Varies = true
 		b.suspect(q, false)
-		if b.outside = append(b.outside, q); strings.Contains(b.program.CalleeName(block), "cmp") {
+		if b.outside = append(b.outside, q); comparesStrings(b.program.CalleeName(block)) {
 			b.suspectCopiers(q.value)
 		}
 	} else if q.remote && q.caller == graph.None {
@@ -262,6 +284,10 @@ func (b *blamer) followCall(q inquiry, block int32) {
 			b.ask(q, b.operand(result, 0), q.want, b.Values[result].Block)
 		}
 	}
+}
+
+func comparesStrings(callee string) bool {
+	return strings.Contains(callee, "cmp") || strings.HasSuffix(callee, "str") || callee == "memmem"
 }
 
 // suspectCopiers blames a comparison of strings on the places that copy a string to where it reads.

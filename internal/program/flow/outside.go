@@ -79,8 +79,8 @@ func (a *Analysis) SettingsAt(block, side int32) (settings []Setting) {
 			if w := q.want; w.operator == graph.Equal && !w.negated && w.bound > ' ' && w.bound <= '~' {
 				settings = append(settings, Setting{Block: call, Letter: byte(w.bound)})
 			}
-		case strings.Contains(callee, "cmp"):
-			if setting, ok := a.comparedSetting(q.value); ok {
+		case comparesStrings(callee):
+			if setting, ok := a.settingAmong(a.OperandsOf(q.value)[1:], call); ok {
 				settings = append(settings, setting)
 			}
 		}
@@ -88,18 +88,33 @@ func (a *Analysis) SettingsAt(block, side int32) (settings []Setting) {
 	return settings
 }
 
-// comparedSetting finds whether a comparison of strings is given an argument of the program, or a variable's value.
-func (a *Analysis) comparedSetting(call int32) (Setting, bool) {
+// LetterOfSetting finds whether a block switches on a letter of an argument or a variable, or compares one with a constant.
+func (a *Analysis) LetterOfSetting(block int32) (Setting, bool) {
+	if a.ending[block] == graph.None {
+		return Setting{}, false
+	}
+	id := a.operand(a.ending[block], 0)
+	if a.Values[id].Kind == graph.Arithmetic && a.Values[a.operand(id, 1)].Kind == graph.Constant {
+		id = a.operand(id, 0)
+	}
+	if a.Values[id].Kind != graph.Load || a.Values[id].Pointer {
+		return Setting{}, false
+	}
+	return a.settingAmong(a.OperandsOf(id), block)
+}
+
+// settingAmong finds whether one of the strings that a block looks at is an argument of the program, or a variable's value.
+func (a *Analysis) settingAmong(pointers []graph.Operand, block int32) (Setting, bool) {
 	const mostValues = 32
 	var queue []int32
-	for _, argument := range a.OperandsOf(call)[1:] {
-		queue = append(queue, argument.Value)
+	for _, pointer := range pointers {
+		queue = append(queue, pointer.Value)
 	}
 	for next := 0; next < min(len(queue), mostValues); next++ {
 		id := queue[next]
 		switch value := &a.Values[id]; {
 		case value.Kind == graph.Parameter && value.Detail == 1 && a.program.FuncOf(value.Block).Name == "main":
-			return Setting{Block: a.Values[call].Block}, true
+			return Setting{Block: block}, true
 		case value.Kind == graph.Call && strings.HasSuffix(a.program.CalleeName(value.Block), "getenv"):
 			return Setting{Block: value.Block, Variable: true}, true
 		case value.Kind == graph.Load:

@@ -64,6 +64,7 @@ func (e *Explainer) RecallBlocker(b goal.Blocker) *Miss {
 
 // ExplainBlocker explains all that lies behind a blocker at once.
 func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
+	b = e.preferSetting(b)
 	named := e.NameBlocker(b)
 	if named.Cause != report.Unknown {
 		return named
@@ -77,10 +78,13 @@ func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
 	miss := e.explainAt(b, named.Closest)
 	// A contradiction is with one path, and another input may come by another. Likewise only some may bring a label.
 	isBare := func() bool {
-		return miss.Cause == report.NotFromInput && miss.Suspects == nil && miss.Setters == "" && miss.Callee == "" && miss.Settings == nil
+		return miss.Cause == report.NotFromInput && (miss.Suspects == nil || miss.lengthened != nil) && miss.Setters == "" && miss.Callee == "" && miss.Settings == nil
 	}
 	for tried := []*run.Case{named.Closest}; len(tried) < mostInputs && (miss == nil || miss.Cause == report.Contradiction || isBare()); {
 		other := e.holderAt(b, func(block int32) *corpus.Entry { return e.Corpus.Holder(block, e.Random) })
+		if miss != nil && miss.lengthened != nil && !slices.Contains(tried, miss.lengthened) {
+			other = miss.lengthened
+		}
 		if !slices.Contains(tried, other) {
 			if second := e.explainAt(b, other); miss == nil || second != nil && (second.Cause == report.BudgetSpent || isBare() && second.Cause != report.NotFromInput) {
 				miss = second
@@ -92,6 +96,32 @@ func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
 		return e.RecallBlocker(b)
 	}
 	return miss
+}
+
+// alternatives returns a blocker, and the other tests that have run of an `a || b` which it is part of.
+func (e *Explainer) alternatives(b goal.Blocker) []goal.Blocker {
+	all, edges := []goal.Blocker{b}, e.Successors(b.To)
+	if len(edges) != 1 || e.Blocks[b.To].End != graph.EndJump || e.Blockers().Ran(edges[0].To) {
+		return all
+	}
+	for _, side := range e.Predecessors(edges[0].To) {
+		if other := e.Blockers().Before(side); other != b && other.To == side && e.Decides(other.From) {
+			all = append(all, other)
+		}
+	}
+	return all
+}
+
+// preferSetting returns the alternative that an option or a variable would pass, if there is one.
+func (e *Explainer) preferSetting(b goal.Blocker) goal.Blocker {
+	if all := e.alternatives(b); len(all) > 1 && e.Flow() != nil {
+		for _, other := range all {
+			if _, alone := e.Flow().Settings(other.From, other.To); alone {
+				return other
+			}
+		}
+	}
+	return b
 }
 
 // explainAt returns nil if an input's trace does not come to a blocker.

@@ -1,6 +1,8 @@
 package explain
 
 import (
+	"slices"
+
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
@@ -21,6 +23,13 @@ func (e *Explainer) explainCondition(obstacle *Obstacle, r *run.Run, d *goal.Dev
 	if outcome == query.UnsatOnPath {
 		if obstacle.Cause = report.Contradiction; conflict != nil {
 			obstacle.Conflict = new(describe(r, solver.AsItWent(conflict)))
+		}
+		// A query cannot change the length of a word.
+		if text := solver.ComparedText(d.Event); text != nil && d.To != graph.None {
+			spliced := slices.Concat(r.Input[:text.Offset], text.Bytes, r.Input[text.Offset+text.Length:])
+			if before, after := r.Times(d.To), e.Trace(r.Child(spliced, graph.None, graph.None)); after != nil && after.Times(d.To) > before {
+				obstacle.Cause, obstacle.Conflict = report.BudgetSpent, nil
+			}
 		}
 		return nil
 	}

@@ -80,6 +80,8 @@ type Miss struct {
 	// Path leads to the obstacle, with only the calls that are then on the stack.
 	Path []int32
 	*Obstacle
+	// lengthened, unless it is nil, may bring a label where the closest input has none.
+	lengthened *run.Case
 }
 
 // Explainer works with one job's tools, after the search.
@@ -172,6 +174,9 @@ func (e *Explainer) explainTurn(r *run.Run, obstacle *Obstacle, turn *goal.Devia
 	}
 	miss.Attempts = e.Frontier.Edge(turn.Edge).Outcomes()
 	if turn.Event == nil {
+		if input := r.Lengthened(turn.Step); input != nil {
+			miss.lengthened = r.Child(input, graph.None, graph.None)
+		}
 		e.explainUnlabelled(obstacle, r, turn)
 		return miss, nil
 	}

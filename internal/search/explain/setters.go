@@ -6,6 +6,7 @@ import (
 	"github.com/colorgo/colorgo/internal/program/flow"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
+	"github.com/colorgo/colorgo/internal/search/goal"
 )
 
 // fewSuspects is how many places a person will look through. More say only that the value goes through much code.
@@ -24,18 +25,14 @@ func (e *Explainer) likeliest(from, side int32) (blocks []int32) {
 
 // explainSetters holds the places that could change a branch against what the whole corpus has run. It needs no trace.
 func (e *Explainer) explainSetters(obstacle *Obstacle, from, side int32) {
-	blockers, analysis := e.Blockers(), e.Flow()
-	if analysis == nil {
+	if e.Flow() == nil || e.explainFixed(obstacle, goal.Blocker{From: from, To: side}) {
 		return
 	}
-	suspects := e.likeliest(from, side)
+	blockers, suspects := e.Blockers(), e.likeliest(from, side)
 	unrun := slices.DeleteFunc(slices.Clone(suspects), blockers.Ran)
-	called := slices.DeleteFunc(slices.Clone(unrun), func(block int32) bool { return blockers.Before(block).From == graph.None })
+	called := slices.DeleteFunc(slices.Clone(unrun), e.isUncalled)
 	switch {
-	case len(suspects) == 0:
-		obstacle.Suspects = slices.DeleteFunc(analysis.Constants(from, side), func(block int32) bool { return !blockers.Ran(block) })
-		obstacle.Setters = report.SettersFixed
-	case len(unrun) < len(suspects):
+	case len(unrun) < len(suspects) || len(suspects) == 0:
 		if obstacle.Suspects = suspects; len(suspects) > fewSuspects {
 			obstacle.Suspects = nil
 		}
@@ -45,6 +42,51 @@ func (e *Explainer) explainSetters(obstacle *Obstacle, from, side int32) {
 		obstacle.Suspects, obstacle.Setters = called, report.SettersUnrun
 		obstacle.Gate, obstacle.Settings = e.gateOf(called)
 	}
+}
+
+func (e *Explainer) isUncalled(block int32) bool {
+	return !e.Blockers().Ran(block) && e.Blockers().Before(block).From == graph.None
+}
+
+// explainFixed reports whether a branch is given nothing but constants that keep it as it is.
+func (e *Explainer) explainFixed(obstacle *Obstacle, b goal.Blocker) bool {
+	if !e.isFixed(b, nil) {
+		return false
+	}
+	supply := e.supplyOf(b)
+	constants := slices.DeleteFunc(slices.Clone(supply.Constants), func(block int32) bool { return !e.Blockers().Ran(block) })
+	uncalled := slices.DeleteFunc(slices.Clone(supply.Wanted), func(block int32) bool { return !e.isUncalled(block) })
+	// Where one place chooses the value, that is the place to change. Among many, none is.
+	if len(uncalled) == 0 && len(slices.Compact(slices.Sorted(slices.Values(constants)))) != 1 {
+		uncalled = slices.DeleteFunc(slices.Clone(supply.Uncalled), e.Blockers().Ran)
+	}
+	if obstacle.Suspects, obstacle.Setters = constants, report.SettersFixed; len(uncalled) > 0 {
+		obstacle.Suspects, obstacle.Setters = uncalled, report.SettersUncalled
+	}
+	return true
+}
+
+// isFixed reports whether each wanted value of a branch is uncalled, or lies behind another such branch, as those of null checks do.
+func (e *Explainer) isFixed(b goal.Blocker, asking []goal.Blocker) bool {
+	const deepest = 4
+	if slices.Contains(asking, b) {
+		return true
+	}
+	supply := e.supplyOf(b)
+	if supply.Varies || len(asking) == deepest || len(supply.Wanted) > fewSuspects {
+		return false
+	}
+	mayOpen := func(gate goal.Blocker) bool { return !e.isFixed(gate, append(asking, b)) }
+	return !slices.ContainsFunc(supply.Wanted, func(block int32) bool {
+		return e.Blockers().Ran(block) || !e.isUncalled(block) && slices.ContainsFunc(e.alternatives(e.Blockers().Before(block)), mayOpen)
+	})
+}
+
+func (e *Explainer) supplyOf(b goal.Blocker) flow.Supply {
+	if !e.Decides(b.From) {
+		return flow.Supply{Varies: true}
+	}
+	return e.Flow().SupplyOf(b.From, b.To)
 }
 
 // gateOf returns the branch that blocks one of some places, and prefers one that tests options or variables.

@@ -36,6 +36,12 @@ func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.De
 		return
 	}
 	from := r.Path[d.Step]
+	if analysis := e.Flow(); analysis != nil {
+		if setting, ok := analysis.LetterOfSetting(from); ok {
+			obstacle.Settings = []flow.Setting{setting}
+			return
+		}
+	}
 	obstacle.Suspects = e.likeliest(from, d.Side())
 	if e.followBlame(obstacle, r, *d); obstacle.Callee != "" || obstacle.Settings != nil || obstacle.Cause == report.TrackingLost {
 		return

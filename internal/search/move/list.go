@@ -65,6 +65,7 @@ var Hybrid = []Spec{
 	{Name: "sibling", Stage: AtEdge, New: stateless(sibling), If: func(r *Request) bool { return r.Edge.Event == nil && usually(r) || r.Bold && r.oneIn(4) }},
 	{Name: "prefix", Stage: AtEdge, New: newPrefix, If: func(r *Request) bool { return r.Edge.Event != nil && readsText(r) && usually(r) }},
 	{Name: "precede", Stage: AtEdge, New: newPrecede, If: func(r *Request) bool { return r.Edge.Event == nil && !usually(r) }},
+	{Name: "lengthen", Stage: AtEdge, New: stateless(lengthen)},
 	{Name: "double", Stage: AtEdge, New: stateless(double)},
 	{Name: "relocate", Stage: AtEdge, New: stateless(relocate), If: func(r *Request) bool { return r.Bold && r.oneIn(2) }},
 	{Name: "solve", Stage: AtEdge, New: stateless(solve)},

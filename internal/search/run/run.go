@@ -5,10 +5,12 @@
 package run
 
 import (
+	"bytes"
 	"slices"
 	"sort"
 	"sync/atomic"
 	"time"
+	"unicode"
 
 	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -187,6 +189,22 @@ func (r *Run) ReadBefore(step int32) int {
 		}
 	}
 	return 0
+}
+
+// Lengthened returns the input with more letters after the one that a scanner has tested just before a step, or nil if letters follow already.
+// What a scanner meets after its copy of a text is a terminator, which has no label.
+func (r *Run) Lengthened(step int32) []byte {
+	const mostSteps, letters = 8, 8
+	t, last := &r.Trace, r.FirstEventAt(step)-1
+	if last < 0 || !IsDecision(&t.Events[last]) || t.Events[last].Step+mostSteps < step || t.Filler() == 0 {
+		return nil
+	}
+	span := t.Span(t.Events[last].Label)
+	end := int(span.Last) + 1
+	if span.First != span.Last || end > len(t.Input) || end < len(t.Input) && unicode.IsLetter(rune(t.Input[end])) {
+		return nil
+	}
+	return slices.Concat(t.Input[:end], bytes.Repeat([]byte{t.Filler()}, letters), t.Input[end:])
 }
 
 // ChangedBytes appends the offsets at which two inputs differ, as far as both go.

@@ -296,3 +296,15 @@ int64_t cg_input_origin(const void *address) {
     }
     return record->op == CG_INPUT_BYTE || record->op == CG_INPUT_CHAR ? (int64_t)record->constant : -1;
 }
+
+int64_t cg_input_source(const void *address) {
+    enum { MAX_OPERATIONS = 12, CASE_BIT = 0x20 };
+    const struct cg_record *record = &cg_trace.records[cg_shadow_load(address, 1)];
+    for (int i = 0; i < MAX_OPERATIONS && record->op != CG_INPUT_BYTE && record->op != CG_INPUT_CHAR; i++) {
+        if (!record->a && !record->b)
+            return -1;
+        record = &cg_trace.records[record->a ? record->a : record->b];
+    }
+    bool kept = (uint8_t)(record->value | CASE_BIT) == (*(const uint8_t *)address | CASE_BIT);
+    return kept && (record->op == CG_INPUT_BYTE || record->op == CG_INPUT_CHAR) ? (int64_t)record->constant : -1;
+}

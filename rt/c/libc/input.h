@@ -75,6 +75,8 @@ struct cg_term cg_input_position(int64_t offset);
 
 /* The offset that the byte at address was read from, which may be past the end. */
 int64_t cg_input_origin(const void *address);
+/* The same, but also through decoding that has kept the letter. It is a guess, fit only for suggestions. */
+int64_t cg_input_source(const void *address);
 
 #pragma GCC visibility pop
 

@@ -220,7 +220,7 @@ static size_t input_run(const uint8_t *text, int64_t origin, size_t limit, unsig
     limit = cg_least(cg_least(limit, MAX_TEXT), cg_least(cg_input_left(origin), cg_object_reach(text)));
     size_t length = 0;
     while (length < limit && (text[length] || !(how & CG_TERMINATED)) &&
-           cg_input_origin(text + length) == (int64_t)(origin + length))
+           cg_input_source(text + length) == (int64_t)(origin + length))
         length++;
     return length;
 }
@@ -235,7 +235,7 @@ static size_t word_length(const uint8_t *text) {
 
 /* Strings that know their lengths are compared as far as the shorter goes, and then by their lengths, which have no label. */
 static bool suggest_length(cg_label result, const uint8_t *text, const uint8_t *wanted, size_t limit) {
-    int64_t origin = cg_input_origin(text);
+    int64_t origin = cg_input_source(text);
     size_t size = word_length(wanted);
     if (size < limit || !cg_input_holds(origin, 0) || cg_shadow_any(wanted, size))
         return false;
@@ -259,7 +259,7 @@ static bool suggest_text(cg_label result, const uint8_t *text, const uint8_t *wa
     size_t skip = 0;
     while (skip < size && skip < limit && text[skip] && !cg_shadow_load(text + skip, 1))
         skip++;
-    int64_t origin = skip < size && skip < limit ? cg_input_origin(text + skip) : -1;
+    int64_t origin = skip < size && skip < limit ? cg_input_source(text + skip) : -1;
     if (!cg_input_holds(origin, 0))
         return false;
     size_t length = input_run(text + skip, origin, limit - skip, how);
