@@ -1,7 +1,6 @@
 package search
 
 import (
-	"math"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/program/graph"
@@ -34,8 +33,7 @@ func (g *group) Settled() bool {
 	return len(g.targets) == 0
 }
 
-// Share grows slowly, since much code may lie behind an option that no input can change.
-func (g *group) Share() float64 { return math.Sqrt(g.weight) }
+func (g *group) Share() float64 { return min(g.weight, schedule.MostGroupShare) }
 
 // turnFocus lets the jobs begin on different targets.
 func (j *job) turnFocus() {
@@ -83,6 +81,12 @@ func (j *job) groupTargets() {
 			f.open = append(f.open, g)
 		}
 		g.targets, g.weight = append(g.targets, t), g.weight+t.Importance()
+	}
+	// Much code may lie behind an option that no input can change.
+	for _, g := range f.open {
+		if b := blockers.Of(g.targets[0]); g.weight >= schedule.LargeGroup && j.guide.SeemsClosed(blockers, b) {
+			g.weight, j.guide.Hidden[b.To] = 1, 1
+		}
 	}
 	j.clock.Charge(len(j.cfg.Blocks), schedule.CostPerBlock)
 	f.groupedAt, f.groupedOn = j.clock.Now(), len(j.guide.Corpus.CoveredList)

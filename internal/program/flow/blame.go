@@ -62,9 +62,10 @@ func (a *Analysis) Blame(block, side int32) []Suspect {
 	return a.investigate(a.inquiriesAt(block, side))
 }
 
-func (a *Analysis) exhaust(block, side int32) *blamer {
+// followWhile follows a branch's operand for as long as goOn holds of what has been found, after so many inquiries.
+func (a *Analysis) followWhile(block, side int32, goOn func(b *blamer, inquiries int) bool) *blamer {
 	b := a.newBlamer(a.inquiriesAt(block, side))
-	for next := 0; next < len(b.queue); next++ {
+	for next := 0; next < len(b.queue) && goOn(&b, next); next++ {
 		b.follow(b.queue[next])
 	}
 	return &b

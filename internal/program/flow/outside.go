@@ -38,7 +38,8 @@ func (a *Analysis) soleOutsideCallee(call int32) string {
 }
 
 func (a *Analysis) outsideInquiries(block, side int32) []inquiry {
-	return a.exhaust(block, side).outside
+	const mostInquiries = 256 // a call that is further off explains nothing
+	return a.followWhile(block, side, func(_ *blamer, inquiries int) bool { return inquiries < mostInquiries }).outside
 }
 
 // Setting is a call that looks at the command line or the environment.

@@ -26,7 +26,7 @@ func (s *Supply) offer(block int32) {
 
 // SupplyOf follows a branch's operand to its ends.
 func (a *Analysis) SupplyOf(block, side int32) Supply {
-	supply := a.exhaust(block, side).Supply
+	supply := a.followWhile(block, side, func(b *blamer, _ int) bool { return !b.Varies }).Supply
 	supply.Varies = supply.Varies || a.ending[block] == graph.None
 	return supply
 }

@@ -73,6 +73,16 @@ func (e *Edge) Note(o Outcome) { e.outcomes[o].Add(1) }
 // Count returns how many attempts have ended so.
 func (e *Edge) Count(o Outcome) uint32 { return e.outcomes[o].Load() }
 
+// WasLabelled reports whether an attempt has ended in any way but for want of a label.
+func (e *Edge) WasLabelled() bool {
+	for o := range numOutcomes {
+		if o != NoLabel && e.Count(o) > 0 {
+			return true
+		}
+	}
+	return false
+}
+
 // Outcomes returns the counts that are not zero, by name.
 func (e *Edge) Outcomes() (counts map[string]uint32) {
 	for o := range numOutcomes {

@@ -16,6 +16,7 @@ var noBlocker = Blocker{graph.None, graph.None}
 type Blockers struct {
 	ran    []bool
 	behind []Blocker
+	closed map[Blocker]bool
 }
 
 // Of returns the blocker of a target's place. From is None if there is none.
@@ -76,7 +77,7 @@ func (d *Guide) FindBlockers() *Blockers {
 			leave(queue[0], worst, behind[queue[0]])
 		}
 	}
-	return &Blockers{ran, behind}
+	return &Blockers{ran, behind, map[Blocker]bool{}}
 }
 
 // blocksRun adds to the covered blocks those that come before and after them with no choice made.

@@ -81,3 +81,19 @@ func TestEachBlockLiesBehindItsNearestBlocker(t *testing.T) {
 		}
 	}
 }
+
+func TestABlockerSeemsClosedUntilItsBranchHasALabel(t *testing.T) {
+	d := twoWays()
+	d.Corpus.Admit(&corpus.Entry{Case: run.Seed(nil)}, []executor.BlockCount{{Block: 4, Count: 1}}, d.Relevant, d.Random)
+	d.Corpus.CatchUp()
+	closed := func() bool { return d.SeemsClosed(d.FindBlockers(), Blocker{2, 3}) }
+	if closed() {
+		t.Error("it seems closed before any attempt")
+	}
+	if d.Frontier.Edge(3).Note(frontier.NoLabel); !closed() {
+		t.Error("it seems open, though nothing sets what it tests")
+	}
+	if d.Frontier.Edge(4).Note(frontier.UnsatOnPath); closed() {
+		t.Error("it seems closed, though its other edge has had a label")
+	}
+}

@@ -57,6 +57,10 @@ const (
 	FocusTime = 20 * time.Millisecond
 	// More targets than MostUngroupedTargets take turns by their blockers.
 	MostUngroupedTargets = 64
+	// A group of this weight is worth asking whether any input could open its blocker.
+	LargeGroup = 4
+	// A group's turns grow with its weight up to MostGroupShare, so that one hard blocker cannot take them all.
+	MostGroupShare = 100
 	// EachTargetTime is one turn at first attempts.
 	EachTargetTime = 2 * time.Millisecond
 	// Sub-targets are coloured only while that has taken less than FreeColouring and this fraction of the time.
