@@ -15,7 +15,7 @@ import (
 	"github.com/colorgo/colorgo/internal/search/run"
 )
 
-// MaxBytes bounds the inputs held in memory. Past it, only those that cover a new block are kept.
+// MaxBytes bounds the inputs held in memory, with their ancestors and shapes. Past it, only those that cover a new block are kept.
 const MaxBytes = 256 << 20
 
 // Entry is an input in the corpus.
@@ -128,7 +128,11 @@ func (c *Corpus) Admit(e *Entry, covered []executor.BlockCount, relevant []bool,
 		c.seen[fresh.Block] |= fresh.Bucket
 	}
 	c.entries = append(c.entries, e)
-	c.bytes += len(e.Input)
+	c.bytes += len(e.Input) // for its shape
+	for held := e.Case; held != nil && !held.Counted; held = held.Parent {
+		held.Counted = true
+		c.bytes += cap(held.Input)
+	}
 	c.covered += e.NewBlocks
 	for _, hit := range covered {
 		c.hold(hit.Block, e, random)

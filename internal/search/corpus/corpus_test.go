@@ -34,3 +34,16 @@ func TestCheapestHolderIsRemembered(t *testing.T) {
 		t.Error("the short input is not the quickest to block 0, or block 1 has a holder")
 	}
 }
+
+func TestAncestorsCountOnceTowardTheBound(t *testing.T) {
+	c, random := New(2), rand.New(rand.NewPCG(1, 2))
+	admit := func(parent *run.Case, block int32, count uint8) bool {
+		return c.Admit(&Entry{Case: parent.Child(nil, 0, 0)}, []executor.BlockCount{{Block: block, Count: count}}, []bool{true, true}, random)
+	}
+	large := make([]byte, MaxBytes/2+1)
+	first, second := run.Seed(large), run.Seed(large)
+	got := []bool{admit(first, 0, 1), admit(first, 0, 2), admit(second, 0, 3), admit(second, 0, 4), admit(second, 1, 1)}
+	if want := []bool{true, true, true, false, true}; !slices.Equal(got, want) {
+		t.Errorf("admitted %v, want %v", got, want)
+	}
+}

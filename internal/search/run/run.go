@@ -25,6 +25,8 @@ type Case struct {
 	Branch int32
 	// Move is the position in the search's list of the move that made it, or None for a seed.
 	Move int
+	// Counted means that the corpus has counted its bytes. Only the corpus uses it, under its lock.
+	Counted bool
 	// RanWhole means that what lies beyond the end of its trace has had a look.
 	RanWhole atomic.Bool
 	// Steps is how long a trace it, or an ancestor, needs to show what it is wanted for, or zero if that is unknown.
