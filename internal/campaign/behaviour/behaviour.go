@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
 )
@@ -60,10 +61,19 @@ func Compare(config executor.Config, oldProgram, input string) (Comparison, erro
 	for i := range rounds {
 		c := &rounds[i]
 		var oldErr, newErr error
+		began := time.Now()
 		c.Old, oldErr = Observe(old, input)
+		oldTime := time.Since(began)
 		c.New, newErr = Observe(config, input)
+		newTime := time.Since(began) - oldTime
 		if err := errors.Join(oldErr, newErr); err != nil || c.Old == c.New {
 			return *c, err
+		}
+		// A hang is slow to repeat, and no accident if the other version is this much quicker.
+		const quicker = 10
+		if c.Old.Outcome == executor.TimedOut && oldTime > quicker*newTime || c.New.Outcome == executor.TimedOut && newTime > quicker*oldTime {
+			rounds = [2]Comparison{*c, *c}
+			break
 		}
 	}
 	c, again := rounds[0], rounds[1]

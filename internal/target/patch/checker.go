@@ -38,13 +38,19 @@ type Checker struct {
 	stopped atomic.Bool
 	done    chan error
 	// differing has the shortest input for each way in which the versions differ.
-	differing map[string][]byte
+	differing map[string]Differing
+}
+
+// Differing is an input on which the versions differ.
+type Differing struct {
+	input      []byte
+	comparison *behaviour.Comparison
 }
 
 // StartChecker returns a checker that works until Stop.
 func StartChecker(config executor.Config, old string, failOn FailOn) *Checker {
 	c := &Checker{
-		config: config, old: old, failOn: failOn, differing: map[string][]byte{},
+		config: config, old: old, failOn: failOn, differing: map[string]Differing{},
 		waiting: make(chan []byte, mostWaiting), enough: make(chan struct{}), done: make(chan error, 1),
 	}
 	go func() { c.done <- c.work() }()
@@ -72,7 +78,7 @@ func (c *Checker) settle() {
 }
 
 // Stop returns the inputs on which the versions differ. Nothing may be offered after it.
-func (c *Checker) Stop() (differing [][]byte, err error) {
+func (c *Checker) Stop() (differing []Differing, err error) {
 	close(c.waiting)
 	defer time.AfterFunc(lastChecks, func() { c.stopped.Store(true) }).Stop()
 	err = <-c.done
@@ -93,8 +99,8 @@ func (c *Checker) work() error {
 		} else if result.Difference == "" {
 			continue
 		}
-		if best, known := c.differing[result.Difference]; !known || len(input) < len(best) {
-			c.differing[result.Difference] = input
+		if best, known := c.differing[result.Difference]; !known || len(input) < len(best.input) {
+			c.differing[result.Difference] = Differing{input, &result}
 		}
 		if c.failOn.Difference || result.New.Outcome == executor.Crashed {
 			c.settle()

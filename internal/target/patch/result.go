@@ -47,7 +47,7 @@ type Crash struct {
 // Findings are what a search has shown beside coverage.
 type Findings struct {
 	Crashes   []hunt.Finding
-	Differing [][]byte
+	Differing []Differing
 }
 
 // Unchecked is a change that the patch hides, or that the program does not show as the patch has it.
@@ -77,6 +77,8 @@ type Input struct {
 	// Lines counts those that no earlier input covers.
 	Lines      int    `json:"lines"`
 	Difference string `json:"difference,omitempty"`
+
+	compared *behaviour.Comparison // during the search
 }
 
 // Conclude chooses and saves the inputs of a search that has left its report in dir.
@@ -120,8 +122,9 @@ func (p *Plan) Conclude(outcome *report.Report, found Findings, config executor.
 		}
 		crashing[i] = choose(content)
 	}
-	for _, content := range found.Differing {
-		choose(content)
+	compared := map[int]*behaviour.Comparison{}
+	for _, d := range found.Differing {
+		compared[choose(d.input)] = d.comparison
 	}
 	inputs := make([][]byte, len(chosen))
 	for i := range chosen {
@@ -136,7 +139,7 @@ func (p *Plan) Conclude(outcome *report.Report, found Findings, config executor.
 		r.Crashes = append(r.Crashes, Crash{Finding: finding})
 	}
 	for i, path := range paths {
-		r.Inputs = append(r.Inputs, Input{Path: path, Lines: len(chosen[i].covers)})
+		r.Inputs = append(r.Inputs, Input{Path: path, Lines: len(chosen[i].covers), compared: compared[i]})
 		for _, index := range chosen[i].covers {
 			r.Lines[index].Input = path
 		}
@@ -172,10 +175,14 @@ func (r *Result) Compare(config executor.Config, oldProgram, dir string) error {
 	oldChecks, _ := crash.BuiltWith(oldProgram, "address")
 	for i := range r.Inputs {
 		input := &r.Inputs[i]
-		c, err := behaviour.Compare(config, oldProgram, filepath.Join(dir, input.Path))
-		if err != nil {
-			return err
+		if input.compared == nil {
+			c, err := behaviour.Compare(config, oldProgram, filepath.Join(dir, input.Path))
+			if err != nil {
+				return err
+			}
+			input.compared = &c
 		}
+		c := input.compared
 		input.Difference = c.Difference
 		crashes, old := c.Old.Outcome == executor.Crashed, "the old version "+c.Old.Ending
 		if crashes {
