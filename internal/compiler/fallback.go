@@ -57,9 +57,13 @@ func instrument(text []byte, options pass.Options) (out []byte, notices []string
 			err = fmt.Errorf("internal error: %v", cause)
 		}
 	}()
-	// Nearly all that the pass allocates lives until it ends, so collecting early is wasted.
-	const relaxed = 400
-	defer debug.SetGCPercent(debug.SetGCPercent(relaxed))
+	// Most of what the pass allocates lives until it ends, so collecting early is wasted, unless memory may run short.
+	const relaxed, largeModule = 400, 16 << 20
+	if len(text) < largeModule {
+		defer debug.SetGCPercent(debug.SetGCPercent(relaxed))
+	} else {
+		defer debug.FreeOSMemory() // before clang needs its own
+	}
 	return pass.Instrument(text, options)
 }
 
