@@ -25,7 +25,6 @@ type Vocabulary struct {
 	// known has a score for each of Known, which is above zero for a keyword.
 	known    map[string]int
 	keywords []string // nil when it is out of date
-	sorted   []string // Words, if it is as long
 	fits     map[Slot][]string
 	folded   map[string][]string // by fold
 }
@@ -108,19 +107,6 @@ func (v *Vocabulary) Neighbours(word []byte, reach int) []string {
 		return nil
 	}
 	return v.Words[max(0, at-reach):min(len(v.Words), at+reach+1)]
-}
-
-// Beginning returns the longer words that have a prefix. The caller must not change them.
-func (v *Vocabulary) Beginning(prefix string) []string {
-	if len(v.sorted) != len(v.Words) {
-		v.sorted = slices.Sorted(slices.Values(v.Words))
-	}
-	first, exact := slices.BinarySearch(v.sorted, prefix)
-	if exact {
-		first++
-	}
-	end, _ := slices.BinarySearch(v.sorted, prefix+"\xff")
-	return v.sorted[first:end]
 }
 
 // fold drops what differs between a word and its spelling in an identifier.

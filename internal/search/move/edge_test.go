@@ -147,14 +147,3 @@ func TestThePapersMoves(t *testing.T) {
 	wantInputs(t, Func(leaveColour), r, "AK")
 	wantInputs(t, Func(everyColouredEdge), r, "JA", "AK")
 }
-
-func TestLengthenGoesOnWhereAScannerMetATerminator(t *testing.T) {
-	scanned := func(text string) *Request {
-		b := runtest.New(gates(), text)
-		b.Enter(0).Branch(b.Equal(b.Byte(0), '<'))
-		return newRequest(t, gates(), 2, b.Enter(1, 4).Run())
-	}
-	wantInputs(t, Func(lengthen), scanned("<\nb"), "<AAAAAAAA\nb")
-	wantInputs(t, Func(lengthen), scanned("<b"))
-	wantInputs(t, Func(lengthen), contradictory(t))
-}

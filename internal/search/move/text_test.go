@@ -119,19 +119,6 @@ func TestSpellFindsTheKeywordsOfATable(t *testing.T) {
 	}
 }
 
-func TestPrefixFinishesAWordOnce(t *testing.T) {
-	b := runtest.New(gates(), "<Dx a>")
-	b.Enter(0).Branch(b.Equal(b.Byte(1), 'D'))
-	b.Enter(1).Branch(b.Equal(b.Byte(2), 'O'))
-	r, m := newRequest(t, gates(), 2, b.Enter(4).Run()), newPrefix()
-	for _, word := range []string{"DIR", "DOCUMENT", "DO", "EMPTY"} {
-		r.Texts.Add(word)
-	}
-	r.Edge = nil
-	wantInputs(t, m, r, "<DOCUMENT a>")
-	wantInputs(t, m, r)
-}
-
 func TestPrecedePutsTheStoringLineFirst(t *testing.T) {
 	program := graphtest.Program("main: branch 1 2 | jump 2 | branch 3 4 | return | return")
 	r := newRequest(t, program, 3, runtest.New(program, "get").Enter(0, 2, 4).Run())

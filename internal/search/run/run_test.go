@@ -32,3 +32,14 @@ func TestTeardown(t *testing.T) {
 		}
 	}
 }
+
+func TestLengthenedGoesOnWhereAScannerMetATerminator(t *testing.T) {
+	program := graphtest.Program("main: branch 1 1 | branch 2 2 | return")
+	for text, want := range map[string]string{"<\nb": "<AAAAAAAA\nb", "<b": ""} {
+		b := runtest.New(program, text)
+		b.Enter(0).Branch(b.Equal(b.Byte(0), '<'))
+		if got := b.Enter(1, 2).Run().Lengthened(1); string(got) != want {
+			t.Errorf("%q became %q, want %q", text, got, want)
+		}
+	}
+}
