@@ -191,6 +191,15 @@ func TestSanitizerReportIsACrash(t *testing.T) {
 	}
 }
 
+func TestSanitizerMapsNothingForSmallBlocks(t *testing.T) {
+	e := start(t, Config{Program: build(t, "program.c", asan)})
+	result := run(t, e, "small_blocks", Lean)
+	if e.policy.noSnapshot {
+		t.Skip("this kernel cannot restore a sanitizer's runs")
+	}
+	wantEnding(t, "small_blocks", result, Exited, 0)
+}
+
 func TestLibraryOpenedByARun(t *testing.T) {
 	library := build(t, "library.c", "-shared", "-fPIC", "-Wl,-z,defs")
 	e := start(t, Config{})

@@ -38,6 +38,15 @@ static int is_zero(const volatile char *memory, size_t size) {
     return 1;
 }
 
+size_t __sanitizer_get_heap_size(void) __attribute__((weak));
+
+static int small_blocks_map_memory(void) {
+    size_t mapped = __sanitizer_get_heap_size();
+    for (size_t size = 16; size <= 1024; size += 16)
+        free(sink = malloc(size));
+    return __sanitizer_get_heap_size() != mapped;
+}
+
 #define REQUIRE(condition) \
     if (!(condition))      \
     return __LINE__
@@ -161,6 +170,7 @@ static int perform(const char *deed) {
     else if (IS("segv")) *(volatile int *)sink = 1;
     else if (IS("overflow")) ((volatile char *)(sink = malloc(8)))[8] = 1;
     else if (IS("blocks")) for (size_t size = 1; size < 8 << 20; size *= 3) free(memset(sink = malloc(size), 1, size)), sink = 0;
+    else if (IS("small_blocks")) return small_blocks_map_memory();
     else if (IS("terminate")) raise(SIGTERM);
     else if (IS("catch")) signal(SIGSEGV, on_signal), *(volatile int *)sink = 1;
     else if (IS("recurse")) return recurse(big);

@@ -35,8 +35,9 @@ void *__asan_get_current_fake_stack(void) __attribute__((weak));
 
 /* It maps memory for each size of block at first use, which would be once in every run. */
 static void warm_address_sanitizer(void) {
-    enum { LARGEST_WARMED = 16 << 10 };
-    for (size_t size = 1; size <= LARGEST_WARMED; size += 16 + size / 8) {
+    /* Its sizes go up in steps of 16 bytes, and then in four steps for each doubling. */
+    enum { LARGEST_WARMED = 16 << 10, LEAST_STEP = 16 };
+    for (size_t size = 1; size <= LARGEST_WARMED; size += size / 16 > LEAST_STEP ? size / 16 : LEAST_STEP) {
         void *volatile block = malloc(size);
         free(block);
     }

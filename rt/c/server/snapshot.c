@@ -111,9 +111,13 @@ static char *saved_copy(const struct region *region, size_t page) {
     return slot ? snapshot->saved + (slot - 1) * CG_PAGE : NULL;
 }
 
-static bool note_if_dirty(const struct region *region, size_t page, uint64_t entry) {
+static bool is_dirty(uint64_t entry) {
     bool own = (entry & (CG_PAGE_PRESENT | CG_PAGE_OF_FILE | CG_PAGE_EXCLUSIVE)) == (CG_PAGE_PRESENT | CG_PAGE_EXCLUSIVE);
-    if (!own && !(entry & CG_PAGE_SWAPPED))
+    return own || entry & CG_PAGE_SWAPPED;
+}
+
+static bool note_if_dirty(const struct region *region, size_t page, uint64_t entry) {
+    if (!is_dirty(entry))
         return true;
     struct extent next = {(char *)region->start + page * CG_PAGE, saved_copy(region, page), CG_PAGE};
     if (snapshot->num_extents > snapshot->first_heap_extent) {
@@ -235,13 +239,21 @@ bool cg_snapshot_reserves(uintptr_t start, size_t size) {
     return false;
 }
 
+static bool clear_page(const struct region *region, size_t page, uint64_t entry) {
+    if (is_dirty(entry) || saved_copy(region, page))
+        cg_fill((char *)region->start + page * CG_PAGE, 0, CG_PAGE);
+    return true;
+}
+
 bool cg_snapshot_discard(uintptr_t start, size_t size) {
     for (const struct region *region = snapshot->regions; region < snapshot->regions + snapshot->num_regions; region++) {
         if (!region->anonymous || !lies_in(start, size, (struct cg_range){region->start, region->start + region->pages * CG_PAGE}))
             continue;
-        for (uintptr_t page = start; page < start + size; page += CG_PAGE)
-            if (saved_copy(region, (page - region->start) / CG_PAGE))
-                return false;
+        /* A page that was given back would not be restored. At exit, a sanitizer clears such pages for a large global. */
+        size_t first = (start - region->start) / CG_PAGE, end = first + cg_round_to_pages(size) / CG_PAGE;
+        for (size_t page = first; page < end; page++)
+            if (saved_copy(region, page))
+                return start % CG_PAGE == 0 && visit_range(region, first, end, clear_page);
         snapshot->faults = -1; /* the list of dirty pages is out of date */
         return cg_syscall(SYS_madvise, start, size, MADV_DONTNEED) == 0;
     }

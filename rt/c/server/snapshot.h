@@ -15,7 +15,7 @@
 bool cg_snapshot_take(void);
 /* Whether a range was set aside, with no access, when the snapshot was taken. */
 bool cg_snapshot_reserves(uintptr_t start, size_t size);
-/* Makes pages zeros again, if they were when the snapshot was taken. */
+/* Makes anonymous pages zeros, until the next restore. */
 bool cg_snapshot_discard(uintptr_t start, size_t size);
 /* Shows each range that may differ from the snapshot, with its copy there, which is null for zeros. */
 bool cg_snapshot_visit_changes(uintptr_t heap_end, void (*visit)(const void *start, const void *copy, size_t size));
