@@ -3,7 +3,6 @@ package search
 import (
 	"context"
 	"errors"
-	"slices"
 	"time"
 
 	"github.com/colorgo/colorgo/internal/executor"
@@ -120,7 +119,7 @@ func (r *runner) admit(c *run.Case, result executor.Result, mode executor.Mode, 
 	}
 	r.check(r.options.Store.Queue(c.Input))
 	r.catchUp()
-	if r.options.Passed != nil && r.ranChanged(covered) {
+	if r.options.Passed != nil && view.MayHaveRun(r.cfg, covered, r.changed) {
 		r.options.Passed(c.Input, false)
 	}
 	r.gain, r.foundAt = r.gain+r.guide.Worth(e), r.clock.Now()
@@ -134,17 +133,6 @@ func (r *runner) admit(c *run.Case, result executor.Result, mode executor.Mode, 
 		r.approach(r.guide.Target, c, away, block)
 	}
 	return true
-}
-
-// ranChanged reports whether a run may have entered a changed block.
-func (r *runner) ranChanged(covered []executor.BlockCount) bool {
-	return slices.ContainsFunc(r.changed, func(block int32) bool {
-		witness := r.guide.Corpus.Witness(r.cfg, block)
-		if witness == graph.None { // where ways meet, or in a function that is not counted
-			return len(r.cfg.Predecessors(block)) != 1 || r.guide.Corpus.HasRun(r.cfg, block)
-		}
-		return slices.ContainsFunc(covered, func(hit executor.BlockCount) bool { return hit.Block == witness })
-	})
 }
 
 // nearestOf returns the block of a run that is nearest to the focus, or None.

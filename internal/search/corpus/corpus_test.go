@@ -6,6 +6,8 @@ import (
 	"testing"
 
 	"github.com/colorgo/colorgo/internal/executor"
+	"github.com/colorgo/colorgo/internal/program/distance"
+	"github.com/colorgo/colorgo/internal/program/graph/graphtest"
 	"github.com/colorgo/colorgo/internal/search/run"
 )
 
@@ -45,5 +47,18 @@ func TestAncestorsCountOnceTowardTheBound(t *testing.T) {
 	got := []bool{admit(first, 0, 1), admit(first, 0, 2), admit(second, 0, 3), admit(second, 0, 4), admit(second, 1, 1)}
 	if want := []bool{true, true, true, false, true}; !slices.Equal(got, want) {
 		t.Errorf("admitted %v, want %v", got, want)
+	}
+}
+
+func TestWhereWaysMeetHasRunOnlyIfOneOfThemHas(t *testing.T) {
+	cfg := distance.NewCFG(graphtest.Program("main: branch 1 5 | branch 2 3 | jump 4 | jump 4 | return | return"))
+	view := New(len(cfg.Blocks)).NewView()
+	for side, want := range map[int32]bool{2: true, 3: true, 5: false} {
+		if got := view.MayHaveRun(cfg, []executor.BlockCount{{Block: side, Count: 1}}, []int32{4}); got != want {
+			t.Errorf("after block %d: got %t", side, got)
+		}
+	}
+	if !view.MayHaveRun(cfg, nil, []int32{0}) {
+		t.Error("an entry without a counter is ruled out")
 	}
 }

@@ -3,6 +3,7 @@ package corpus
 import (
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/executor"
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 )
@@ -52,6 +53,25 @@ func (v *View) HasRun(cfg *distance.CFG, block int32) bool {
 		block = before[0]
 	}
 	return true
+}
+
+// MayHaveRun reports whether a run with these counters may have entered any of some blocks, counted or not.
+func (v *View) MayHaveRun(cfg *distance.CFG, counters []executor.BlockCount, blocks []int32) bool {
+	hit, seen := map[int32]bool{}, map[int32]bool{}
+	for _, counter := range counters {
+		hit[counter.Block] = true
+	}
+	for queue := slices.Clone(blocks); len(queue) > 0; queue = queue[1:] {
+		block := queue[0]
+		before := cfg.Predecessors(block)
+		switch counted := v.Covered[block] || len(before) == 1 && cfg.Decides(before[0]); {
+		case hit[block] || !counted && len(before) == 0:
+			return true
+		case !counted && !seen[block]:
+			seen[block], queue = true, append(queue, before...)
+		}
+	}
+	return false
 }
 
 // Witness returns a covered block that leads to one with no choice made, or None.

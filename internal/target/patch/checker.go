@@ -32,11 +32,12 @@ type Checker struct {
 	old    string
 	failOn FailOn
 
-	waiting chan []byte
-	enough  chan struct{}
-	once    sync.Once
-	stopped atomic.Bool
-	done    chan error
+	// Inputs that crash go first, since one may settle the question.
+	waiting, crashing chan []byte
+	enough            chan struct{}
+	once              sync.Once
+	stopped           atomic.Bool
+	done              chan error
 	// differing has the shortest input for each way in which the versions differ.
 	differing map[string]Differing
 }
@@ -51,7 +52,8 @@ type Differing struct {
 func StartChecker(config executor.Config, old string, failOn FailOn) *Checker {
 	c := &Checker{
 		config: config, old: old, failOn: failOn, differing: map[string]Differing{},
-		waiting: make(chan []byte, mostWaiting), enough: make(chan struct{}), done: make(chan error, 1),
+		waiting: make(chan []byte, mostWaiting), crashing: make(chan []byte, mostWaiting),
+		enough: make(chan struct{}), done: make(chan error, 1),
 	}
 	go func() { c.done <- c.work() }()
 	return c
@@ -65,9 +67,13 @@ func (c *Checker) Offer(input []byte, crashes bool) {
 	if crashes && c.failOn.Crash {
 		c.settle()
 	}
+	queue := c.waiting
+	if crashes {
+		queue = c.crashing
+	}
 	if c.old != "" {
 		select {
-		case c.waiting <- slices.Clone(input):
+		case queue <- slices.Clone(input):
 		default:
 		}
 	}
@@ -88,11 +94,19 @@ func (c *Checker) Stop() (differing []Differing, err error) {
 	return differing, err
 }
 
+func (c *Checker) next() (input []byte, ok bool) {
+	if len(c.crashing) > 0 {
+		return <-c.crashing, true
+	}
+	select {
+	case input, ok = <-c.crashing:
+	case input, ok = <-c.waiting:
+	}
+	return input, ok
+}
+
 func (c *Checker) work() error {
-	for input := range c.waiting {
-		if c.stopped.Load() {
-			break
-		}
+	for input, ok := c.next(); ok && !c.stopped.Load(); input, ok = c.next() {
 		result, err := c.compare(input)
 		if err != nil {
 			return err
