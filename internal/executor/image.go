@@ -2,6 +2,7 @@ package executor
 
 import (
 	"debug/elf"
+	"encoding/binary"
 	"fmt"
 	"os"
 	"strings"
@@ -37,7 +38,22 @@ func (e *Executor) Inspect(input []byte, steps int) (image Image, err error) {
 	e.SetTraceLimit(steps)
 	e.memory.clearTrace()
 	_, err = e.runInputs(job{mode: Traced, flags: rt.RequestNoNovelty, end: 1, atEnd: func(pid int) { image = readImage(pid) }})
+	for _, path := range e.workspace.paths {
+		if file := (unix.Stat_t{}); unix.Stat(path, &file) == nil {
+			image.erase(file.Ino) // the runtime has noted it, and it may happen to spell a word
+		}
+	}
 	return image, err
+}
+
+func (image *Image) erase(number uint64) {
+	for _, data := range image.Memory {
+		for ; len(data) >= 8; data = data[8:] {
+			if binary.LittleEndian.Uint64(data) == number {
+				clear(data[:8])
+			}
+		}
+	}
 }
 
 func readImage(pid int) (image Image) {
