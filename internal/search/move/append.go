@@ -35,19 +35,8 @@ func (a *appender) Ready(t *Tools) bool {
 }
 
 func (a *appender) Propose(r *Request, p *Proposal) {
-	const contestants = 16
-	best, first := 0, 0
-	for n := range contestants {
-		i := len(a.waiting) - 1 - n
-		if i < 0 || n >= contestants/2 {
-			i = r.Random.IntN(len(a.waiting))
-		}
-		if priority := r.Urgency(a.waiting[i].Entry) + len(a.waiting[i].Tokens); n == 0 || priority < first {
-			best, first = i, priority
-		}
-	}
-	s := a.waiting[best]
-	a.waiting = slices.Delete(a.waiting, best, best+1)
+	const newest, drawn = 8, 8
+	s := tournament(r, &a.waiting, newest, drawn, func(s *Sample) int { return r.Urgency(s.Entry) + len(s.Tokens) })
 	end := s.InnerEnd()
 	try := func(start int, texts []string) {
 		for _, text := range texts[:min(len(texts), r.MostInputs-p.Inputs.Len())] {

@@ -70,7 +70,7 @@ func (x *extend) with(texts ...string) []byte {
 
 // begin starts from a short sample that has had no walk, or else from any point of any sample.
 func (x *extend) begin(r *Request) {
-	const longest, mostRetreats = 12, 2
+	const longest, mostRetreats, drawn = 12, 2, 5
 	samples := r.Texts.Samples
 	for ; x.taken < len(samples); x.taken++ {
 		if s := samples[x.taken]; len(s.Tokens) <= longest && slices.ContainsFunc(s.Tokens, func(t language.Token) bool { return r.Texts.IsKeyword(s.Bytes[t.Start:t.End]) }) {
@@ -79,14 +79,7 @@ func (x *extend) begin(r *Request) {
 	}
 	x.steps, x.thorough, x.retreats = 0, true, mostRetreats
 	if len(x.waiting) > 0 && !r.oneIn(4) {
-		best := r.Random.IntN(len(x.waiting))
-		for range 4 {
-			if i := r.Random.IntN(len(x.waiting)); r.Urgency(x.waiting[i].Entry)+4*len(x.waiting[i].Tokens) < r.Urgency(x.waiting[best].Entry)+4*len(x.waiting[best].Tokens) {
-				best = i
-			}
-		}
-		x.sample = x.waiting[best]
-		x.waiting = slices.Delete(x.waiting, best, best+1)
+		x.sample = tournament(r, &x.waiting, 0, drawn, func(s *Sample) int { return r.Urgency(s.Entry) + 4*len(s.Tokens) })
 		x.prefix = bytes.TrimRight(x.sample.Bytes, " \n")
 		return
 	}

@@ -89,17 +89,10 @@ func (w *words) Propose(r *Request, p *Proposal) {
 
 // begin takes the most promising place: a near one, of a kind that has had few sweeps.
 func (w *words) begin(r *Request) {
-	const contestants, wholeSweeps = 32, 2
-	best, first := 0, 0
-	for n := range contestants {
-		i := r.Random.IntN(len(w.waiting))
-		place := w.waiting[i]
-		if priority := r.Urgency(place.Entry) + len(place.Tokens) + frontier.Priority(0, w.sweeps[place.slot()], 2*distance.BranchCost); n == 0 || priority < first {
-			best, first = i, priority
-		}
-	}
-	w.place = w.waiting[best]
-	w.waiting = slices.Delete(w.waiting, best, best+1)
+	const drawn, wholeSweeps = 32, 2
+	w.place = tournament(r, &w.waiting, 0, drawn, func(p wordPlace) int {
+		return r.Urgency(p.Entry) + len(p.Tokens) + frontier.Priority(0, w.sweeps[p.slot()], 2*distance.BranchCost)
+	})
 	slot, v := w.place.slot(), &r.Texts.Vocabulary
 	listed := map[string]bool{}
 	add := func(words []string) {
