@@ -66,7 +66,7 @@ func (e *Explainer) explainFixed(obstacle *Obstacle, b goal.Blocker) bool {
 	return true
 }
 
-// isFixed reports whether each wanted value of a branch is uncalled, or lies behind another such branch, as those of null checks do.
+// isFixed reports whether each wanted value of a branch is uncalled, or lies behind such branches alone, as those of null checks do.
 func (e *Explainer) isFixed(b goal.Blocker, asking []goal.Blocker) bool {
 	const deepest = 4
 	if slices.Contains(asking, b) {
@@ -78,7 +78,11 @@ func (e *Explainer) isFixed(b goal.Blocker, asking []goal.Blocker) bool {
 	}
 	mayOpen := func(gate goal.Blocker) bool { return !e.isFixed(gate, append(asking, b)) }
 	return !slices.ContainsFunc(supply.Wanted, func(block int32) bool {
-		return e.Blockers().Ran(block) || !e.isUncalled(block) && slices.ContainsFunc(e.alternatives(e.Blockers().Before(block)), mayOpen)
+		if e.Blockers().Ran(block) || e.isUncalled(block) {
+			return e.Blockers().Ran(block)
+		}
+		gates, few := e.AllBefore(e.Blockers(), block, fewSuspects)
+		return !few || slices.ContainsFunc(gates, mayOpen)
 	})
 }
 
@@ -89,9 +93,14 @@ func (e *Explainer) supplyOf(b goal.Blocker) flow.Supply {
 	return e.Flow().SupplyOf(b.From, b.To)
 }
 
-// gateOf returns the branch that blocks one of some places, and prefers one that tests options or variables.
+// gateOf returns the branch that blocks one of some places, and prefers one that tests options or variables, then one that is not fixed.
 func (e *Explainer) gateOf(blocks []int32) (gate int32, settings []flow.Setting) {
 	gate = e.Blockers().Before(blocks[0]).From
+	if all, _ := e.AllBefore(e.Blockers(), blocks[0], fewSuspects); len(all) > 1 && e.isFixed(e.Blockers().Before(blocks[0]), nil) {
+		if i := slices.IndexFunc(all, func(b goal.Blocker) bool { return !e.isFixed(b, nil) }); i >= 0 {
+			gate = all[i].From
+		}
+	}
 	for _, block := range blocks[:min(len(blocks), fewSuspects)] {
 		b := e.Blockers().Before(block)
 		found, alone := e.Flow().Settings(b.From, b.To)

@@ -80,6 +80,25 @@ func (d *Guide) FindBlockers() *Blockers {
 	return &Blockers{ran, behind, map[Blocker]bool{}}
 }
 
+// AllBefore returns the blocker on each way to a block that has not run. It fails if there are more than most.
+func (d *Guide) AllBefore(blockers *Blockers, block int32, most int) (all []Blocker, ok bool) {
+	seen := map[int32]bool{block: true}
+	for queue := []int32{block}; len(queue) > 0 && len(all) <= most; queue = queue[1:] {
+		before := d.Predecessors(queue[0])
+		if d.IsEntry(queue[0]) {
+			before = d.Callers(d.Blocks[queue[0]].Func)
+		}
+		for _, from := range before {
+			if blockers.Ran(from) {
+				all = append(all, Blocker{from, queue[0]})
+			} else if !seen[from] {
+				seen[from], queue = true, append(queue, from)
+			}
+		}
+	}
+	return all, len(all) <= most
+}
+
 // blocksRun adds to the covered blocks those that come before and after them with no choice made.
 func (d *Guide) blocksRun() []bool {
 	ran, queue := slices.Clone(d.Corpus.Covered), slices.Clone(d.Corpus.CoveredList)
