@@ -28,7 +28,7 @@ const (
 const DefaultMaxLength = 1 << 20
 
 // Mutations names the moves that try inputs instead of solving for them.
-var Mutations = []string{"havoc", "chunks", "pair", "custom", move.Trim, "prefix", "keys", "words", "rewrite", "extend", "append", "spell"}
+var Mutations = []string{"havoc", "chunks", "pair", "custom", move.Trim, "keys", "words", "rewrite", "extend", "append", "spell"}
 
 // Options says what to search for, and how.
 type Options struct {
