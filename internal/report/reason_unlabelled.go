@@ -8,8 +8,10 @@ import (
 
 // notFromInput tells of a condition on which no label has been seen.
 func (b *Blocked) notFromInput() *Reason {
-	const cause = "No byte of the input was seen to flow into this condition"
-	setAt := b.setAt()
+	cause, setAt := "No byte of the input was seen to flow into this condition", b.setAt()
+	if _, unlabelled := b.Attempts["no-label"]; len(b.Attempts) > 1 || len(b.Attempts) == 1 && !unlabelled {
+		cause = "On the closest input, no byte was seen to flow into this condition"
+	}
 	switch {
 	case len(b.Flags) > 0 && b.Gate == nil:
 		return &Reason{

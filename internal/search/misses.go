@@ -101,12 +101,14 @@ func (s *Search) explainByBlocker(ctx context.Context, explainer *explain.Explai
 	slices.SortStableFunc(blockers, func(a, b goal.Blocker) int { return turn[a] - turn[b] })
 	hidden := explainer.HiddenFunctions(behind)
 	for _, b := range blockers {
-		explainOne := explainer.ExplainBlocker
-		if ctx.Err() != nil {
-			explainOne = explainer.RecallBlocker
+		var miss *explain.Miss
+		first := explain.FirstBehind(b, behind[b])
+		if ctx.Err() == nil {
+			miss = explainer.ExplainBlocker(b, first)
+		} else {
+			miss = explainer.RecallBlocker(b)
 		}
-		miss := explainOne(b)
-		miss.Next, miss.Hidden = explain.FirstBehind(b, behind[b]).Name, hidden[b.From]
+		miss.Next, miss.Hidden = first.Name, hidden[b.From]
 		for _, t := range behind[b] {
 			s.recordMiss(t, miss)
 		}

@@ -3,6 +3,7 @@ package explain
 import (
 	"slices"
 
+	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/corpus"
@@ -62,8 +63,8 @@ func (e *Explainer) RecallBlocker(b goal.Blocker) *Miss {
 	return miss
 }
 
-// ExplainBlocker explains all that lies behind a blocker at once.
-func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
+// ExplainBlocker explains all that lies behind a blocker at once, of which first comes first.
+func (e *Explainer) ExplainBlocker(b goal.Blocker, first *frontier.Target) *Miss {
 	b = e.preferSetting(b)
 	named := e.NameBlocker(b)
 	if named.Cause != report.Unknown {
@@ -93,8 +94,25 @@ func (e *Explainer) ExplainBlocker(b goal.Blocker) *Miss {
 		tried = append(tried, other)
 	}
 	if miss == nil {
+		miss = e.explainUnrun(b.From, first)
+	}
+	if miss == nil {
 		return e.RecallBlocker(b)
 	}
+	return miss
+}
+
+// explainUnrun serves a branch that only seemed to have run, since a call before it has always thrown, jumped or exited.
+// It returns nil for any other.
+func (e *Explainer) explainUnrun(branch int32, behind *frontier.Target) *Miss {
+	if e.Prelude[branch] || slices.ContainsFunc(e.Successors(branch), func(edge graph.Edge) bool { return e.Blockers().Ran(edge.To) }) {
+		return nil
+	}
+	miss := e.Explain(behind, nil, distance.Far)
+	if miss == nil || len(miss.Stack) == 0 || miss.Cause == report.RunTimedOut { // the limit is shorter here than in the search
+		return nil
+	}
+	miss.Ahead = nil
 	return miss
 }
 

@@ -156,7 +156,7 @@ func (e *Explainer) explainInput(t *frontier.Target, closest *run.Case) (miss *M
 	}
 	obstacle, turn := e.findTurn(r, g, from)
 	if b := e.Blockers().Of(t); obstacle.Cause == report.NoRoute && b.From != graph.None && e.NeverReturns(b.From) {
-		return e.ExplainBlocker(b), nil
+		return e.NameBlocker(b), nil
 	}
 	miss, hanging = e.explainTurn(r, obstacle, turn)
 	miss.Ahead = e.callsAhead(t, miss.Stack)
@@ -178,6 +178,9 @@ func (e *Explainer) explainTurn(r *run.Run, obstacle *Obstacle, turn *goal.Devia
 			miss.lengthened = r.Child(input, graph.None, graph.None)
 		}
 		e.explainUnlabelled(obstacle, r, turn)
+		if other, labelled := e.labelledTurn(obstacle, r, turn); labelled != nil {
+			return e.explainTurn(other, &Obstacle{}, labelled)
+		}
 		return miss, nil
 	}
 	return miss, e.explainCondition(obstacle, r, turn)

@@ -5,6 +5,7 @@ import (
 
 	"github.com/colorgo/colorgo/internal/program/distance"
 	"github.com/colorgo/colorgo/internal/program/flow"
+	"github.com/colorgo/colorgo/internal/program/graph"
 	"github.com/colorgo/colorgo/internal/program/libc"
 	"github.com/colorgo/colorgo/internal/report"
 	"github.com/colorgo/colorgo/internal/search/frontier"
@@ -54,6 +55,23 @@ func (e *Explainer) explainUnlabelled(obstacle *Obstacle, r *run.Run, d *goal.De
 	if obstacle.Cause == report.NotFromInput && obstacle.Settings == nil && settings != nil {
 		obstacle.Settings, obstacle.Setters = settings, ""
 	}
+}
+
+// labelledTurn returns a run that brings a label to an edge which none has taken, if the want of one is all that an obstacle tells of.
+func (e *Explainer) labelledTurn(obstacle *Obstacle, r *run.Run, d *goal.Deviation) (*run.Run, *goal.Deviation) {
+	b := goal.Blocker{From: r.Path[d.Step], To: d.To}
+	input, kept := e.Frontier.Edge(d.Edge).Queried()
+	isNamed := obstacle.Callee != "" || obstacle.Settings != nil || obstacle.Cause == report.TrackingLost
+	if !kept || isNamed || !e.Decides(b.From) || e.Blockers().Ran(d.Edge) {
+		return nil, nil
+	}
+	if r = e.Trace(r.Child(input, graph.None, graph.None)); r == nil {
+		return nil, nil
+	}
+	if turn := turnAt(r, b, true); turn != nil && turn.Event != nil {
+		return r, turn
+	}
+	return nil, nil
 }
 
 // followBlame goes back through the run from one branch without a label to the next, until one shows a cause.

@@ -56,6 +56,8 @@ type Edge struct {
 	// most is how often a run has taken it after a move that was made for it.
 	most     atomic.Uint32
 	outcomes [numOutcomes]atomic.Uint32
+	// queried is a short input on which its condition had a label. The corpus may keep none.
+	queried atomic.Pointer[[]byte]
 }
 
 // Attempt counts an attempt as failed, until Succeed.
@@ -69,6 +71,22 @@ func (e *Edge) Failures() uint32 { return e.failures.Load() }
 
 // Note records how an attempt ended.
 func (e *Edge) Note(o Outcome) { e.outcomes[o].Add(1) }
+
+// NoteQuery records how a query about an input's run ended.
+func (e *Edge) NoteQuery(input []byte, o query.Outcome) {
+	const longest = 4 << 10
+	if e.Note(Outcome(o)); len(input) <= longest && e.queried.Load() == nil {
+		e.queried.Store(new(input))
+	}
+}
+
+// Queried returns an input that such a query was about, if one is kept.
+func (e *Edge) Queried() (input []byte, ok bool) {
+	if kept := e.queried.Load(); kept != nil {
+		return *kept, true
+	}
+	return nil, false
+}
 
 // Count returns how many attempts have ended so.
 func (e *Edge) Count(o Outcome) uint32 { return e.outcomes[o].Load() }

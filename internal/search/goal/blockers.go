@@ -69,7 +69,7 @@ func (d *Guide) FindBlockers() *Blockers {
 		for from := range int32(len(ran)) {
 			if b := behind[from]; ran[from] || b != noBlocker && worst == cut && d.NeverReturns(from) {
 				leave(from, worst, noBlocker)
-			} else if b != noBlocker {
+			} else if b != noBlocker && worst > ordinary { // in the first round it waits in the queue, so that nearer blockers come first
 				leave(from, worst, b)
 			}
 		}

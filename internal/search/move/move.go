@@ -159,7 +159,7 @@ func (r *Request) toward(event *trace.Event, to int32) query.Goal {
 // note records an answer for an edge on the frontier, and returns its input.
 func (r *Request) note(edge int32, answer query.Answer) []byte {
 	r.Last = answer.Outcome
-	r.Frontier.Edge(edge).Note(frontier.Outcome(answer.Outcome))
+	r.Frontier.Edge(edge).NoteQuery(r.From.Input, answer.Outcome)
 	return answer.Input
 }
 
