@@ -29,7 +29,8 @@ func AwaitsNetwork(name string) bool {
 	return slices.Contains(strings.Fields("accept accept4 connect recv recvfrom recvmsg poll ppoll select pselect epoll_wait epoll_pwait"), plainName(name))
 }
 
-// OnlyComputes reports whether a function's result follows from the strings or bytes that it is given, and not from the world outside.
+// OnlyComputes reports whether a function's result follows from what it is given, and not from the world outside.
 func OnlyComputes(name string) bool {
-	return strings.HasPrefix(name, "str") || strings.HasPrefix(name, "mem") || strings.HasPrefix(name, "wcs") || name == "bcmp"
+	return strings.HasPrefix(name, "str") || strings.HasPrefix(name, "mem") || strings.HasPrefix(name, "wcs") || name == "bcmp" ||
+		strings.HasSuffix(plainName(name), "printf")
 }

@@ -58,7 +58,7 @@ func (e *Explainer) explainFixed(obstacle *Obstacle, b goal.Blocker) bool {
 	uncalled := slices.DeleteFunc(slices.Clone(supply.Wanted), func(block int32) bool { return !e.isUncalled(block) })
 	// Where one place chooses the value, that is the place to change. Among many, none is.
 	if len(uncalled) == 0 && len(slices.Compact(slices.Sorted(slices.Values(constants)))) != 1 {
-		uncalled = slices.DeleteFunc(slices.Clone(supply.Uncalled), e.Blockers().Ran)
+		uncalled = supply.Uncalled
 	}
 	if obstacle.Suspects, obstacle.Setters = constants, report.SettersFixed; len(uncalled) > 0 {
 		obstacle.Suspects, obstacle.Setters = uncalled, report.SettersUncalled
@@ -90,7 +90,9 @@ func (e *Explainer) supplyOf(b goal.Blocker) flow.Supply {
 	if !e.Decides(b.From) {
 		return flow.Supply{Varies: true}
 	}
-	return e.Flow().SupplyOf(b.From, b.To)
+	supply := e.Flow().SupplyOf(b.From, b.To)
+	supply.Varies = supply.Varies || slices.ContainsFunc(supply.Uncalled, e.Blockers().Ran) // outside code calls it, as it does main
+	return supply
 }
 
 // gateOf returns the branch that blocks one of some places, and prefers one that tests options or variables, then one that is not fixed.

@@ -80,8 +80,13 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 	const mostHops, mostGuesses = 4, 1
 	guesses := 0
 	for hop := 0; hop < mostHops && guesses <= mostGuesses; hop++ {
-		result, tested := e.testedResult(r, &d)
+		result, called := e.testedResult(r, &d)
+		tested := called != graph.None
 		if tested && result.MustFail && guesses == 0 {
+			if turn := e.otherFailure(r, &d, called); turn != nil {
+				obstacle.Cause, obstacle.Earlier = report.EarlierInput, new(describe(r, e.Solver.On(r).Toward(turn.Event, turn.To)))
+				return
+			}
 			obstacle.Cause, obstacle.Callee, obstacle.Call = report.CallMustFail, result.Callee, result.Block
 			return
 		}
@@ -95,7 +100,7 @@ func (e *Explainer) followBlame(obstacle *Obstacle, r *run.Run, d goal.Deviation
 		if len(e.likeliest(r.Path[d.Step], d.Side())) > fewSuspects {
 			return
 		}
-		turns := e.turnsToward(r, &d)
+		turns := e.turnsToward(r, &d, 0)
 		// A branch on the input that is much farther off than another explains nothing.
 		i := slices.IndexFunc(turns, func(turn goal.Deviation) bool {
 			return turn.Event != nil && turn.Distance <= turns[0].Distance.Plus(2*distance.BranchCost) && e.canTurn(r, &turn)
@@ -125,8 +130,24 @@ func (e *Explainer) canTurn(r *run.Run, turn *goal.Deviation) bool {
 	return outcome != query.UnsatOnPath || conflict != nil
 }
 
-// turnsToward returns where a run, before a branch, turned away from the places that could change it.
-func (e *Explainer) turnsToward(r *run.Run, d *goal.Deviation) []goal.Deviation {
+// otherFailure returns a branch on the input that would make a helper fail just as its outside call, at a step, would.
+func (e *Explainer) otherFailure(r *run.Run, d *goal.Deviation, step int32) *goal.Deviation {
+	if suspects := e.Blame(r.Path[d.Step], d.Side()); len(suspects) == 0 || !suspects[0].Certain {
+		return nil
+	}
+	for step > 0 && e.Blocks[r.Path[step]].Func != e.Blocks[r.Path[d.Step]].Func {
+		step--
+	}
+	for _, turn := range e.turnsToward(r, d, step) {
+		if turn.Event != nil && turn.Distance < distance.BranchCost && e.canTurn(r, &turn) {
+			return &turn
+		}
+	}
+	return nil
+}
+
+// turnsToward returns where a run, between a step and a branch, turned away from the places that could change that branch.
+func (e *Explainer) turnsToward(r *run.Run, d *goal.Deviation, from int32) []goal.Deviation {
 	key := frontier.Key{Kind: frontier.AllSuspects, A: r.Path[d.Step], B: d.Side()}
 	suspects := e.Blame(key.A, key.B)
 	if len(suspects) == 0 {
@@ -134,23 +155,25 @@ func (e *Explainer) turnsToward(r *run.Run, d *goal.Deviation) []goal.Deviation 
 	} else if suspects[0].Certain {
 		key.Kind = frontier.CertainSuspects
 	}
-	return e.Deviations(r, e.Goal(key), goal.Span{To: d.Step})
+	return e.Deviations(r, e.Goal(key), goal.Span{From: from, To: d.Step})
 }
 
-// testedResult returns the last outside call before a branch, if it is among those that the branch tests.
-func (e *Explainer) testedResult(r *run.Run, d *goal.Deviation) (result flow.Result, ok bool) {
+// testedResult returns the last outside call before a branch, if it is among those that the branch tests, and its step or None.
+func (e *Explainer) testedResult(r *run.Run, d *goal.Deviation) (result flow.Result, step int32) {
 	const mostSteps = 16
 	analysis := e.Flow()
 	if analysis == nil {
-		return result, false
+		return result, graph.None
 	}
 	results := analysis.Results(r.Path[d.Step], d.Side())
-	for _, block := range slices.Backward(r.Path[max(0, d.Step-mostSteps):d.Step]) {
-		if i := slices.IndexFunc(results, func(result flow.Result) bool { return result.Block == block }); i >= 0 {
-			return results[i], results[i].Callee != ""
+	for step = d.Step - 1; step >= max(0, d.Step-mostSteps); step-- {
+		if i := slices.IndexFunc(results, func(result flow.Result) bool { return result.Block == r.Path[step] }); i >= 0 && results[i].Callee != "" {
+			return results[i], step
+		} else if i >= 0 {
+			break
 		}
 	}
-	return result, false
+	return result, graph.None
 }
 
 // blameLoss makes the obstacle the last loss of tracking that may have fed a deviation, if there is one.

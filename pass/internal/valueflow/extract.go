@@ -41,9 +41,13 @@ type extractor struct {
 // Extract describes funcs, which are promoted, split and numbered but not yet instrumented.
 func Extract(m *ir.Module, funcs []*llir.Func, numbering Numbering) *graph.Flow {
 	x := extractor{Numbering: numbering, shared: map[graph.Value]int32{}, fields: map[string]int64{}, slotLoads: map[int64]int32{}}
+	structs := map[string]*types.StructType{}
+	for _, t := range m.LLIR.TypeDefs {
+		structs[t.Name()], _ = t.(*types.StructType)
+	}
 	for _, symbol := range m.Symbols {
 		if symbol.Kind == ir.Variable && !strings.HasPrefix(symbol.Name(), "llvm.") {
-			x.initialiser(symbol)
+			x.initialiser(symbol, structs)
 			x.fillSlots(symbol)
 		}
 	}
@@ -53,7 +57,7 @@ func Extract(m *ir.Module, funcs []*llir.Func, numbering Numbering) *graph.Flow 
 	return &x.flow
 }
 
-func (x *extractor) initialiser(symbol *ir.Symbol) {
+func (x *extractor) initialiser(symbol *ir.Symbol, structs map[string]*types.StructType) {
 	for _, ref := range symbol.Refs {
 		if global, isData := ref.Target.(*llir.Global); isData && strings.HasPrefix(global.Name(), ".str") {
 			continue // tables of strings are many, and lead nowhere
@@ -61,7 +65,7 @@ func (x *extractor) initialiser(symbol *ir.Symbol) {
 		store := graph.Value{Kind: graph.Store, Block: graph.None}
 		x.add(store, x.id(symbol.Global), x.id(ref.Target))
 		if ref.Struct != "" {
-			x.add(store, x.field(ref.Struct, nil, int64(ref.Field)), x.id(ref.Target))
+			x.add(store, x.field(ref.Struct, structs[ref.Struct], int64(ref.Field)), x.id(ref.Target))
 		}
 	}
 }
@@ -255,7 +259,7 @@ func (x *extractor) field(structName string, t *types.StructType, index int64) i
 		structName = name
 	}
 	if t != nil && (structName == "" || strings.HasSuffix(structName, ".anon")) {
-		structName = fmt.Sprintf("%s/%d", structName, len(t.Fields))
+		structName += layoutOf(t)
 	}
 	key := fmt.Sprintf("%s:%d", structName, index)
 	id, ok := x.fields[key]
@@ -264,6 +268,23 @@ func (x *extractor) field(structName string, t *types.StructType, index int64) i
 		x.fields[key], x.flow.Fields = id, append(x.flow.Fields, key)
 	}
 	return x.leaf(graph.AddressOfField, id)
+}
+
+// layoutOf tells structs without a name apart. It leaves out the names of their fields' types, which differ between modules.
+func layoutOf(t *types.StructType) (layout string) {
+	for _, field := range t.Fields {
+		switch field := field.(type) {
+		case *types.IntType:
+			layout += fmt.Sprintf("/i%d", field.BitSize)
+		case *types.ArrayType:
+			layout += fmt.Sprintf("/[%d]", field.Len)
+		case *types.StructType:
+			layout += "/{}"
+		default:
+			layout += "/"
+		}
+	}
+	return layout
 }
 
 func (x *extractor) describe(v value.Value) {
