@@ -86,7 +86,9 @@ func (f *patchFlags) patch(command *cobra.Command, args []string) error {
 	}
 	result, err := plan.Conclude(outcome, findings, f.runConfig(s, s.path), f.out)
 	if err == nil && f.against != "" {
-		err = result.Compare(f.runConfig(s, s.path), f.against, f.out)
+		if err = result.Compare(f.runConfig(s, s.path), f.against, f.out); err == nil {
+			err = result.PutNewCrashesFirst(f.examiner(s, nil))
+		}
 	}
 	if err != nil {
 		return err

@@ -19,6 +19,9 @@ const Version = 1
 // excessiveAllocation is the one kind of finding that need not crash.
 const excessiveAllocation = "excessive-allocation"
 
+// UnknownPlace is that of a fault with no frame in the program.
+const UnknownPlace = "?"
+
 // Result is the form of hunt.json.
 type Result struct {
 	Version int `json:"version"`
@@ -65,7 +68,7 @@ func (e *Examiner) Findings(outcome *report.Report) ([]Finding, error) {
 		cut := strings.LastIndex(t.Target, " ")
 		finding := Finding{Kind: excessiveAllocation, Place: t.Target[:cut], Input: t.Input}
 		if t.Target[cut+1:] != riskNames[allocation] {
-			if err := e.examine(&finding); err != nil {
+			if err := e.Examine(&finding); err != nil {
 				return nil, err
 			}
 		}
@@ -78,7 +81,7 @@ func (e *Examiner) Findings(outcome *report.Report) ([]Finding, error) {
 		if examined[key] || !e.Accepts(filepath.Join(e.Dir, c.Input)) {
 			continue
 		}
-		if err := e.examine(&finding); err != nil {
+		if err := e.Examine(&finding); err != nil {
 			return nil, err
 		}
 		examined[key] = finding.Kind != ""
@@ -93,11 +96,11 @@ func placeOf(stack []report.Frame) string {
 			return frame.Place()
 		}
 	}
-	return "?"
+	return UnknownPlace
 }
 
-// examine fills in what a fresh run shows. It leaves no kind if the run does not crash.
-func (e *Examiner) examine(finding *Finding) error {
+// Examine fills in what a fresh run shows. It leaves no kind if the run does not crash.
+func (e *Examiner) Examine(finding *Finding) error {
 	run, err := e.Replay(filepath.Join(e.Dir, finding.Input))
 	if finding.Kind = ""; err != nil || run.Outcome != executor.Crashed {
 		return err

@@ -79,6 +79,7 @@ type Input struct {
 	Difference string `json:"difference,omitempty"`
 
 	compared *behaviour.Comparison // during the search
+	old      string                // what the old version does
 }
 
 // Conclude chooses and saves the inputs of a search that has left its report in dir.
@@ -190,11 +191,41 @@ func (r *Result) Compare(config executor.Config, oldProgram, dir string) error {
 		} else if newChecks && !oldChecks {
 			old += ", but has no AddressSanitizer to show such a fault"
 		}
+		input.old = old
 		for j := range r.Crashes {
 			if r.Crashes[j].Input == input.Path {
 				r.Crashes[j].InOld, r.Crashes[j].Old = &crashes, old
 			}
 		}
 	}
+	return nil
+}
+
+// PutNewCrashesFirst follows Compare. It adds those that share their place with a crash of both versions, for which the search kept one input.
+func (r *Result) PutNewCrashesFirst(examiner *hunt.Examiner) error {
+	var fresh, shared []Crash
+	for _, c := range r.Crashes {
+		if *c.InOld {
+			shared = append(shared, c)
+		} else {
+			fresh = append(fresh, c)
+		}
+	}
+	for _, input := range r.Inputs {
+		if c := input.compared; c.New.Outcome != executor.Crashed || c.Old.Outcome == executor.Crashed {
+			continue
+		}
+		found := Crash{Finding: hunt.Finding{Place: hunt.UnknownPlace, Input: input.Path}, InOld: new(false), Old: input.old}
+		if err := examiner.Examine(&found.Finding); err != nil {
+			return err
+		}
+		isListed := func(c Crash) bool {
+			return c.Input == found.Input || c.Kind == found.Kind && (c.Place == found.Place || found.Place == hunt.UnknownPlace)
+		}
+		if found.Kind != "" && !slices.ContainsFunc(fresh, isListed) {
+			fresh = append(fresh, found)
+		}
+	}
+	r.Crashes = append(fresh, shared...)
 	return nil
 }
