@@ -37,6 +37,9 @@ type inquiry struct {
 	// or decodes runs for many stores, so what it computes is blamed on that one.
 	caller int32
 	remote bool
+	// returned means that the way here has entered a call for its result, and has not been through memory since.
+	// If it then leaves by another call of that function, it is stray: no run has such a flow.
+	returned, stray bool
 }
 
 // reading is an object whose stores have been asked for a want.
@@ -50,6 +53,7 @@ type blamer struct {
 	queue    []inquiry
 	asked    map[int32][]want
 	read     map[reading]bool
+	entered  map[int32]bool // calls
 	suspects []Suspect
 	// outside lists the inquiries that have ended at a call of outside code.
 	outside []inquiry
@@ -84,7 +88,7 @@ func (a *Analysis) inquiriesAt(block, side int32) []inquiry {
 }
 
 func (a *Analysis) newBlamer(inquiries []inquiry) blamer {
-	return blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}}
+	return blamer{Analysis: a, queue: inquiries, asked: map[int32][]want{}, read: map[reading]bool{}, entered: map[int32]bool{}}
 }
 
 // investigate follows inquiries to their suspects, and lists the certain ones first.
@@ -156,7 +160,8 @@ func (b *blamer) ask(from inquiry, value int32, w want, chooser int32) {
 		}
 		b.asked[value] = append(earlier, w)
 	}
-	b.queue = append(b.queue, inquiry{value: value, want: w, chooser: chooser, caller: from.caller, remote: from.remote})
+	from.value, from.want, from.chooser = value, w, chooser
+	b.queue = append(b.queue, from)
 }
 
 func (b *blamer) follow(q inquiry) {
@@ -200,8 +205,10 @@ func (b *blamer) followParameter(q inquiry, parameter *graph.Value) {
 	if q.remote = true; len(calls) == 0 {
 		b.Uncalled = append(b.Uncalled, parameter.Block)
 	}
+	wasStray, byOneCall := q.stray, q.returned && slices.ContainsFunc(calls, func(call int32) bool { return b.entered[call] })
 	for _, call := range calls {
 		if arguments := b.OperandsOf(call)[1:]; parameter.Detail < int64(len(arguments)) {
+			q.stray = wasStray || byOneCall && !b.entered[call]
 			b.ask(q, arguments[parameter.Detail].Value, q.want, b.Values[call].Block)
 		}
 	}
@@ -236,7 +243,7 @@ func (b *blamer) followArithmetic(q inquiry, operator graph.Operator) {
 }
 
 func (b *blamer) followLoad(q inquiry) {
-	if q.remote && q.want.callee == 0 { // it copies, and may not have run
+	if q.returned = false; q.remote && q.want.callee == 0 { // it copies, and may not have run
 		b.suspect(q, false)
 	}
 	if q.want.callee != 0 {
@@ -271,6 +278,9 @@ func (b *blamer) followCall(q inquiry, block int32) {
 	if len(callees) == 0 {
 		b.Varies = true
 		b.suspect(q, false)
+		if q.stray {
+			return
+		}
 		if b.outside = append(b.outside, q); comparesStrings(b.program.CalleeName(block)) {
 			b.suspectCopiers(q.value)
 		}
@@ -280,6 +290,7 @@ func (b *blamer) followCall(q inquiry, block int32) {
 			b.suspect(q, false) // the result may have been asked for already, for another store
 		}
 	}
+	b.entered[q.value], q.returned = true, true
 	for _, fn := range callees {
 		for _, result := range b.returns.At(fn) {
 			b.ask(q, b.operand(result, 0), q.want, b.Values[result].Block)
@@ -309,7 +320,7 @@ func (b *blamer) suspect(q inquiry, certain bool) {
 	if !certain && q.caller != graph.None {
 		block = q.caller
 	}
-	if block == graph.None {
+	if block == graph.None || q.stray {
 		return
 	}
 	if i := slices.IndexFunc(b.suspects, func(s Suspect) bool { return s.Block == block }); i >= 0 {

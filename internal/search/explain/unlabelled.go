@@ -138,8 +138,9 @@ func (e *Explainer) otherFailure(r *run.Run, d *goal.Deviation, step int32) *goa
 	for step > 0 && e.Blocks[r.Path[step]].Func != e.Blocks[r.Path[d.Step]].Func {
 		step--
 	}
+	hasFailed := slices.ContainsFunc(e.likeliest(r.Path[d.Step], d.Side()), e.Blockers().Ran)
 	for _, turn := range e.turnsToward(r, d, step) {
-		if turn.Event != nil && turn.Distance < distance.BranchCost && e.canTurn(r, &turn) {
+		if turn.Event != nil && (hasFailed || turn.Distance < distance.BranchCost) && e.canTurn(r, &turn) {
 			return &turn
 		}
 	}
