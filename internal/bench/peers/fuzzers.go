@@ -1,6 +1,7 @@
 package main
 
 import (
+	"context"
 	"fmt"
 	"os"
 	"os/exec"
@@ -80,9 +81,12 @@ func runLibFuzzer(p *program, binary, out string, limit time.Duration) error {
 	if err := os.Mkdir(filepath.Join(out, "corpus"), 0o777); err != nil {
 		return err
 	}
-	for deadline := time.Now().Add(limit); time.Until(deadline) >= time.Second/2; {
+	deadline := time.Now().Add(limit)
+	ctx, cancel := context.WithDeadline(context.Background(), deadline.Add(2*time.Second)) // it may hang in a signal handler
+	defer cancel()
+	for time.Until(deadline) >= time.Second/2 {
 		left := fmt.Sprintf("-max_total_time=%.0f", max(1, time.Until(deadline).Seconds()))
-		command := exec.Command(binary, "-use_value_profile=1", "-timeout=1", left, "corpus", p.seeds())
+		command := exec.CommandContext(ctx, binary, "-use_value_profile=1", "-timeout=1", left, "corpus", p.seeds())
 		command.Dir = out
 		if err := command.Run(); command.ProcessState == nil {
 			return err

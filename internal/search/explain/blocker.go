@@ -63,7 +63,7 @@ func (e *Explainer) RecallBlocker(b goal.Blocker) *Miss {
 	return miss
 }
 
-// ExplainBlocker explains all that lies behind a blocker at once, of which first comes first.
+// ExplainBlocker explains all that lies behind a blocker at once. first is the nearest of those targets.
 func (e *Explainer) ExplainBlocker(b goal.Blocker, first *frontier.Target) *Miss {
 	b = e.preferSetting(b)
 	named := e.NameBlocker(b)
